@@ -1,0 +1,29 @@
+package memprof.core;
+
+import java.util.Collection;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** Small pieces of English for messages. */
+public final class Words {
+  private static final int LISTED = 3;
+
+  private Words() {}
+
+  /** {@code 1 layer}, {@code 1,024 layers}. */
+  public static String count(long number, String noun) {
+    return Bytes.grouped(number) + " " + noun + (number == 1 ? "" : "s");
+  }
+
+  /** The first few names in quotes: {@code 'a', 'b', 'c' and 9 more}. */
+  public static String someOf(Collection<String> names) {
+    String first =
+        names.stream().limit(LISTED).map(n -> "'" + n + "'").collect(Collectors.joining(", "));
+    return names.size() > LISTED ? first + " and " + (names.size() - LISTED) + " more" : first;
+  }
+
+  /** An enum constant as options spell it: {@code CROSS_ENTROPY} is {@code cross-entropy}. */
+  public static String of(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

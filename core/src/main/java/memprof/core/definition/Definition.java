@@ -1,0 +1,20 @@
+package memprof.core.definition;
+
+import java.util.Set;
+
+/** A parsed file. It is read once and bound many times, since every question is a re-run. */
+public interface Definition {
+  /** The JSON report's {@code format}: {@code caffe}, {@code onnx}... */
+  String format();
+
+  /** The settings that mean something for this file. Giving any other is an error. */
+  Set<Setting<?>> settings();
+
+  /**
+   * Works out every shape and buffer. Has no side effects, and is called a few times in a search.
+   *
+   * @throws memprof.core.InputException if the net is invalid under these settings, or one of them
+   *     would have no effect
+   */
+  Binding bind(Settings settings);
+}

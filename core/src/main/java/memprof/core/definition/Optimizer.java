@@ -1,0 +1,23 @@
+package memprof.core.definition;
+
+/** A rule for updating weights. Each runtime knows how much state its own version keeps. */
+public enum Optimizer {
+  NONE("no optimizer"),
+  SGD("SGD"),
+  NESTEROV("Nesterov"),
+  ADAGRAD("AdaGrad"),
+  RMSPROP("RMSProp"),
+  ADADELTA("AdaDelta"),
+  ADAM("Adam"),
+  ADAMW("AdamW");
+
+  private final String title;
+
+  Optimizer(String title) {
+    this.title = title;
+  }
+
+  public String title() {
+    return title;
+  }
+}

@@ -1,0 +1,45 @@
+package memprof.core.memory;
+
+import java.util.List;
+import java.util.function.ToLongFunction;
+
+/** An estimate of the memory outside the tensors, item by item. */
+public record Overhead(List<Item> items) {
+  /**
+   * One cause.
+   *
+   * @param bytes the figure that the verdict uses: within the range, on the safe side
+   * @param basis a few words on how it was reached, and the setting that moves it
+   */
+  public record Item(String name, long low, long bytes, long high, String basis) {
+    public Item {
+      if (low < 0 || bytes < low || high < bytes) {
+        throw new IllegalArgumentException(name + ": " + low + " <= " + bytes + " <= " + high);
+      }
+    }
+
+    public static Item exactly(String name, long bytes, String basis) {
+      return new Item(name, bytes, bytes, bytes, basis);
+    }
+  }
+
+  public Overhead {
+    items = List.copyOf(items);
+  }
+
+  public long bytes() {
+    return sum(Item::bytes);
+  }
+
+  public long low() {
+    return sum(Item::low);
+  }
+
+  public long high() {
+    return sum(Item::high);
+  }
+
+  private long sum(ToLongFunction<Item> figure) {
+    return items.stream().mapToLong(figure).reduce(0, Math::addExact);
+  }
+}

@@ -1,0 +1,5 @@
+/** What every part shares: faults in the input, places in files, sizes and notes. */
+@NullMarked
+package memprof.core;
+
+import org.jspecify.annotations.NullMarked;
