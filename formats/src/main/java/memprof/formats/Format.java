@@ -1,0 +1,21 @@
+package memprof.formats;
+
+import java.util.List;
+import java.util.Map;
+import memprof.core.definition.Definition;
+
+/** One framework's files. */
+public interface Format {
+  /** The name that {@code memprof layers} takes, and the JSON report's {@code format}. */
+  String name();
+
+  /**
+   * Whether the file's first bytes look like this format. Cheap, and never throws on bad content.
+   */
+  boolean recognises(Source source);
+
+  Definition read(Source source);
+
+  /** The layer types that this format has rules for, by family. */
+  Map<String, List<String>> layerTypes();
+}

@@ -1,0 +1,30 @@
+package memprof.formats;
+
+import java.util.List;
+import memprof.core.InputException;
+import memprof.core.definition.Definition;
+
+/** The table of formats. */
+public final class Formats {
+  private Formats() {}
+
+  /** In the order in which they are offered a file. */
+  public static List<Format> all() {
+    return List.of();
+  }
+
+  public static Definition read(Source source) {
+    try {
+      for (Format format : all()) {
+        if (format.recognises(source)) {
+          return format.read(source);
+        }
+      }
+      throw new InputException("this is not a net definition in any format that memprof reads");
+    } catch (InputException e) {
+      throw e.at(source.position());
+    } catch (ArithmeticException e) {
+      throw InputException.overflow().at(source.position());
+    }
+  }
+}

@@ -1,0 +1,123 @@
+package memprof.formats.proto;
+
+import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.WireFormat;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import memprof.core.Bytes;
+import memprof.core.InputException;
+import memprof.core.Position;
+import memprof.formats.Source;
+
+/** Streams protobuf's binary form, stepping over unknown fields and long bulk ones. */
+public final class BinaryReader {
+  private static final int BUFFER_BYTES = 1 << 14;
+  private static final int MAX_STRING_BYTES = 1 << 20;
+
+  private final CodedInputStream in;
+  private final Position position;
+
+  private BinaryReader(CodedInputStream in, Position position) {
+    this.in = in;
+    this.position = position;
+  }
+
+  public static Message read(Source source, MessageType type) {
+    if (source.size() > Integer.MAX_VALUE) {
+      throw new InputException(source.position(), "a protobuf file can't be larger than 2 GiB");
+    }
+    try (InputStream stream = source.open()) {
+      CodedInputStream in = CodedInputStream.newInstance(stream, BUFFER_BYTES);
+      try {
+        // Seeking past the end of a file succeeds, so only this limit shows that it is cut short.
+        in.pushLimit((int) source.size());
+        return new BinaryReader(in, source.position()).message(type, 0);
+      } catch (InvalidProtocolBufferException e) {
+        throw new InputException(
+            source.position(),
+            "the file is cut short or corrupt at byte "
+                + Bytes.grouped(in.getTotalBytesRead())
+                + " of "
+                + Bytes.grouped(source.size())
+                + "; download or export it again");
+      }
+    } catch (IOException e) {
+      throw source.unreadable(e);
+    }
+  }
+
+  private Message message(MessageType type, int depth) throws IOException {
+    if (depth > TextReader.MAX_DEPTH) {
+      throw new InputException(
+          position, "messages nest more than " + TextReader.MAX_DEPTH + " deep");
+    }
+    Message.Builder message = new Message.Builder(type, position);
+    for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
+      Field field = type.find(WireFormat.getTagFieldNumber(tag));
+      int wireType = WireFormat.getTagWireType(tag);
+      if (wireType == WireFormat.WIRETYPE_START_GROUP
+          || wireType == WireFormat.WIRETYPE_END_GROUP) {
+        throw new InvalidProtocolBufferException("no supported format has groups");
+      }
+      if (field == null || field.type() == Field.Type.SKIP) {
+        in.skipField(tag);
+      } else if (wireType == WireFormat.WIRETYPE_LENGTH_DELIMITED) {
+        delimited(type, field, message, depth);
+      } else if (wireType == scalarWireType(field)) {
+        message.add(field, scalar(type, field), 0, 0);
+      } else {
+        in.skipField(tag);
+      }
+    }
+    return message.build();
+  }
+
+  private void delimited(MessageType owner, Field field, Message.Builder into, int depth)
+      throws IOException {
+    int length = in.readRawVarint32();
+    int outer = in.pushLimit(length);
+    if (field.bulk() && length > 10 * Message.MAX_BULK_VALUES) {
+      in.skipRawBytes(length);
+      into.drop(field);
+    } else if (field.type() == Field.Type.MESSAGE) {
+      into.add(field, message(owner.typeOf(field), depth + 1), 0, 0);
+    } else if (length > MAX_STRING_BYTES) {
+      throw new InputException(
+          position,
+          "field '" + field.name() + "' is longer than " + Bytes.format(MAX_STRING_BYTES));
+    } else if (field.type() == Field.Type.STRING) {
+      into.add(field, new String(in.readRawBytes(length), StandardCharsets.UTF_8), 0, 0);
+    } else if (field.type() == Field.Type.BYTES) {
+      into.add(field, in.readRawBytes(length), 0, 0);
+    } else {
+      while (!in.isAtEnd()) {
+        into.add(field, scalar(owner, field), 0, 0);
+      }
+    }
+    in.popLimit(outer);
+  }
+
+  private Object scalar(MessageType owner, Field field) throws IOException {
+    return switch (field.type()) {
+      case FLOAT -> (double) in.readFloat();
+      case DOUBLE -> in.readDouble();
+      case BOOL -> in.readBool();
+      case ENUM -> {
+        long number = in.readInt64();
+        yield owner.valueName(field, number).orElse(Long.toString(number));
+      }
+      default -> in.readInt64();
+    };
+  }
+
+  private static int scalarWireType(Field field) {
+    return switch (field.type()) {
+      case FLOAT -> WireFormat.WIRETYPE_FIXED32;
+      case DOUBLE -> WireFormat.WIRETYPE_FIXED64;
+      case INT, UINT, BOOL, ENUM -> WireFormat.WIRETYPE_VARINT;
+      case STRING, BYTES, MESSAGE, SKIP -> WireFormat.WIRETYPE_LENGTH_DELIMITED;
+    };
+  }
+}

@@ -1,0 +1,227 @@
+package memprof.formats.proto;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import memprof.core.Position;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A parsed message, the same whether it came from text or binary. Immutable.
+ *
+ * <p>Values are {@code Long}, {@code Double}, {@code Boolean}, {@code String} (an enum's name too),
+ * {@code byte[]} or {@code Message}. An absent message reads as an empty one.
+ */
+public final class Message {
+  /** A bulk field with more values than this, or 8 times as many bytes, is dropped. */
+  public static final int MAX_BULK_VALUES = 1024;
+
+  private static final Object DROPPED = new Object();
+
+  /** One value, with the line and column of its field's name; both 0 in a binary file. */
+  private record Entry(Field field, Object value, int line, int column) {}
+
+  private final MessageType type;
+  private final Position position;
+  private final List<Entry> entries;
+
+  private Message(MessageType type, Position position, List<Entry> entries) {
+    this.type = type;
+    this.position = position;
+    this.entries = entries;
+  }
+
+  public MessageType type() {
+    return type;
+  }
+
+  public Position position() {
+    return position;
+  }
+
+  /** Where a field is first written, or where the message starts if it is not. */
+  public Position position(String field) {
+    Field wanted = type.field(field);
+    for (Entry entry : entries) {
+      if (entry.field.name().equals(wanted.name()) && entry.line > 0) {
+        return Position.of(position.file(), entry.line, entry.column);
+      }
+    }
+    return position;
+  }
+
+  public boolean has(String field) {
+    return last(field) != null;
+  }
+
+  /** Whether a bulk field was too long to keep. It then reads as empty. */
+  public boolean isDropped(String field) {
+    return last(field) == DROPPED;
+  }
+
+  /** The names of the fields that are written, in order. */
+  public Set<String> fields() {
+    Set<String> names = new LinkedHashSet<>();
+    entries.forEach(entry -> names.add(entry.field.name()));
+    return names;
+  }
+
+  public long integer(String field, long absent) {
+    return last(field) instanceof Long value ? value : absent;
+  }
+
+  public double real(String field, double absent) {
+    return last(field) instanceof Double value ? value : absent;
+  }
+
+  public boolean flag(String field, boolean absent) {
+    return last(field) instanceof Boolean value ? value : absent;
+  }
+
+  /** A string, or the name of an enum's value. */
+  public String string(String field, String absent) {
+    return last(field) instanceof String value ? value : absent;
+  }
+
+  public byte[] bytes(String field) {
+    return last(field) instanceof byte[] value ? value.clone() : new byte[0];
+  }
+
+  public Message message(String field) {
+    return last(field) instanceof Message value
+        ? value
+        : new Message(type.typeOf(type.field(field)), position, List.of());
+  }
+
+  public List<Long> integers(String field) {
+    return all(field, Long.class);
+  }
+
+  public List<Double> reals(String field) {
+    return all(field, Double.class);
+  }
+
+  public List<Boolean> flags(String field) {
+    return all(field, Boolean.class);
+  }
+
+  public List<String> strings(String field) {
+    return all(field, String.class);
+  }
+
+  public List<Message> messages(String field) {
+    return all(field, Message.class);
+  }
+
+  /** Every value of a field, whatever its type. */
+  public List<Object> values(String field) {
+    return all(field, Object.class);
+  }
+
+  /** A builder that starts with this message's values. */
+  public Builder toBuilder() {
+    Builder builder = new Builder(type, position);
+    builder.entries.addAll(entries);
+    return builder;
+  }
+
+  private @Nullable Object last(String field) {
+    String name = type.field(field).name();
+    for (int i = entries.size() - 1; i >= 0; i--) {
+      if (entries.get(i).field.name().equals(name)) {
+        return entries.get(i).value;
+      }
+    }
+    return null;
+  }
+
+  private <T> List<T> all(String field, Class<T> valueClass) {
+    String name = type.field(field).name();
+    List<T> values = new ArrayList<>();
+    for (Entry entry : entries) {
+      if (entry.field.name().equals(name) && entry.value != DROPPED) {
+        values.add(valueClass.cast(entry.value));
+      }
+    }
+    return values;
+  }
+
+  /** Collects a message's values. Of a field that is not repeated, the last value counts. */
+  public static final class Builder {
+    private final MessageType type;
+    private final Position position;
+    private final List<Entry> entries = new ArrayList<>();
+    private @Nullable Map<String, Integer> bulkCounts;
+
+    public Builder(MessageType type, Position position) {
+      this.type = type;
+      this.position = position;
+    }
+
+    public Builder add(String field, Object value) {
+      add(type.field(field), value, 0, 0);
+      return this;
+    }
+
+    void add(Field field, Object value, int line, int column) {
+      if (field.bulk()) {
+        int count =
+            bulkCounts().merge(field.name(), 1, (a, b) -> Math.min(a + b, MAX_BULK_VALUES + 2));
+        if (count > MAX_BULK_VALUES + 1) {
+          return;
+        }
+        if (count > MAX_BULK_VALUES
+            || (value instanceof byte[] raw && raw.length > 8 * MAX_BULK_VALUES)) {
+          drop(field);
+          return;
+        }
+      }
+      entries.add(new Entry(field, value, line, column));
+    }
+
+    public Builder addAll(String field, List<?> values) {
+      values.forEach(value -> add(field, value));
+      return this;
+    }
+
+    public Builder set(String field, Object value) {
+      return clear(field).add(field, value);
+    }
+
+    public Builder clear(String field) {
+      String name = type.field(field).name();
+      entries.removeIf(entry -> entry.field.name().equals(name));
+      return this;
+    }
+
+    /** Records that a bulk field is present and too long to keep. */
+    void drop(Field field) {
+      clear(field.name());
+      entries.add(new Entry(field, DROPPED, 0, 0));
+      bulkCounts().put(field.name(), MAX_BULK_VALUES + 2);
+    }
+
+    boolean has(Field field) {
+      for (Entry entry : entries) {
+        if (entry.field.name().equals(field.name())) {
+          return true;
+        }
+      }
+      return false;
+    }
+
+    public Message build() {
+      return new Message(type, position, List.copyOf(entries));
+    }
+
+    private Map<String, Integer> bulkCounts() {
+      if (bulkCounts == null) {
+        bulkCounts = new HashMap<>();
+      }
+      return bulkCounts;
+    }
+  }
+}
