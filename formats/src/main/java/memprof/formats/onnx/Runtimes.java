@@ -1,0 +1,19 @@
+package memprof.formats.onnx;
+
+import java.util.ArrayList;
+import java.util.List;
+import memprof.formats.onnx.graph.ModelRuntime;
+
+/** The table of runtimes. */
+final class Runtimes {
+  private Runtimes() {}
+
+  /** A phase's default is the first that supports it. */
+  static List<ModelRuntime> all() {
+    List<ModelRuntime> runtimes = new ArrayList<>();
+    // onnxruntime comes first.
+
+    // pytorch comes second.
+    return runtimes;
+  }
+}

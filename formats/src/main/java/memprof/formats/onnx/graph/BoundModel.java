@@ -1,0 +1,20 @@
+package memprof.formats.onnx.graph;
+
+import memprof.core.graph.Network;
+import memprof.core.graph.Phase;
+
+/**
+ * A model under one choice of batch and dimensions.
+ *
+ * @param network its rows: one for each of the graph's inputs, in order, then one for each node
+ * @param producer the file's {@code producer_name}, such as {@code pytorch}
+ */
+public record BoundModel(Graph graph, Network network, String producer) {
+  public long batch() {
+    return network.batch();
+  }
+
+  public Phase phase() {
+    return network.phase();
+  }
+}
