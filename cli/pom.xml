@@ -38,6 +38,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/memprof.jar</outputFile>
               <filters>
                 <filter>

@@ -8,6 +8,7 @@ import memprof.core.memory.Overhead;
 /**
  * A card.
  *
+ * @param name empty where only a size was given
  * @param capacity the total that nvidia-smi shows, or the size that the user typed
  * @param reserve the part of that total which no process can allocate
  */

@@ -1,0 +1,43 @@
+package memprof.core.analysis;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import memprof.core.graph.Layer;
+import memprof.core.memory.Buffer;
+import memprof.core.memory.Footprint;
+import memprof.core.memory.Kind;
+
+/** What one layer holds at the peak: its outputs, weights, their gradients and private buffers. */
+public record LayerCost(Layer layer, long bytes, Map<Kind, Long> byKind) {
+  /** The layers that hold the most, largest first. */
+  public static List<LayerCost> costliest(Measurement measurement, int count) {
+    Footprint footprint = measurement.binding().footprint();
+    Map<Integer, Map<Kind, Long>> held = new TreeMap<>();
+    for (Buffer buffer : footprint.buffersIn(footprint.space())) {
+      if (buffer.layer().isPresent()
+          && buffer.bytes() > 0
+          && buffer.isLiveAt(measurement.peak().step())) {
+        held.computeIfAbsent(buffer.layer().getAsInt(), index -> new EnumMap<>(Kind.class))
+            .merge(buffer.kind(), buffer.bytes(), Math::addExact);
+      }
+    }
+    List<Layer> layers = measurement.binding().network().layers();
+    return held.entrySet().stream()
+        .map(entry -> of(layers.get(entry.getKey()), entry.getValue()))
+        .sorted(Comparator.comparingLong(LayerCost::bytes).reversed())
+        .limit(count)
+        .toList();
+  }
+
+  private static LayerCost of(Layer layer, Map<Kind, Long> byKind) {
+    long bytes = 0;
+    for (long part : byKind.values()) {
+      bytes += part;
+    }
+    return new LayerCost(layer, bytes, Collections.unmodifiableMap(byKind));
+  }
+}

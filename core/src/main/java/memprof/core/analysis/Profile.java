@@ -1,0 +1,48 @@
+package memprof.core.analysis;
+
+import java.util.List;
+import java.util.Optional;
+import memprof.core.Note;
+import memprof.core.gpu.Gpu;
+import memprof.core.graph.Network;
+import memprof.core.memory.Footprint;
+
+/**
+ * Everything that a report shows about one net.
+ *
+ * @param growth absent where the batch is fixed
+ * @param host what a GPU run also holds on the host, where the runtime tracks it
+ * @param fit present when a limit was given
+ * @param smallestCards common cards that it fits, when no card was given
+ */
+public record Profile(
+    String file,
+    String format,
+    Measurement measurement,
+    List<Row> rows,
+    Optional<Growth> growth,
+    List<LayerCost> costliest,
+    Optional<Host> host,
+    Optional<Fit> fit,
+    List<Gpu> smallestCards,
+    List<Note> notes) {
+
+  /** The peak of host memory, and whether it is pinned. */
+  public record Host(long bytes, boolean pinned) {}
+
+  public Network network() {
+    return measurement.binding().network();
+  }
+
+  public Footprint footprint() {
+    return measurement.binding().footprint();
+  }
+
+  public long naiveBytes() {
+    return rows.isEmpty() ? 0 : rows.get(rows.size() - 1).naiveSum();
+  }
+
+  public long correctedBytes() {
+    return rows.isEmpty() ? 0 : rows.get(rows.size() - 1).correctedSum();
+  }
+}

@@ -1,0 +1,101 @@
+package memprof.core.analysis;
+
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import memprof.core.InputException;
+import memprof.core.Note;
+import memprof.core.Position;
+import memprof.core.definition.Binding;
+import memprof.core.definition.Definition;
+import memprof.core.gpu.Cards;
+import memprof.core.gpu.Gpu;
+import memprof.core.memory.Buffer;
+import memprof.core.memory.Footprint;
+import memprof.core.memory.Peak;
+import memprof.core.memory.Space;
+
+/** Answers a question about a definition in full. */
+public final class Profiler {
+  private static final int COSTLIEST_LAYERS = 5;
+  private static final int SMALLEST_CARDS = 3;
+
+  private Profiler() {}
+
+  public static Profile profile(String file, Definition definition, Question question) {
+    try {
+      return answer(file, definition, question);
+    } catch (InputException e) {
+      throw e.at(Position.of(file));
+    } catch (ArithmeticException e) {
+      throw InputException.overflow().at(Position.of(file));
+    }
+  }
+
+  private static Profile answer(String file, Definition definition, Question question) {
+    Reruns reruns = new Reruns(definition, question);
+    Measurement base = reruns.base();
+    return new Profile(
+        file,
+        definition.format(),
+        base,
+        Row.of(base.binding().network()),
+        reruns.growth(),
+        LayerCost.costliest(base, COSTLIEST_LAYERS),
+        host(base.binding()),
+        question.limits().any() ? Optional.of(fit(reruns, question.axis())) : Optional.empty(),
+        smallestCards(base),
+        notes(base));
+  }
+
+  private static Fit fit(Reruns reruns, String axis) {
+    return new Fit(
+        Verdict.of(reruns.base()),
+        reruns.largestBatch(),
+        axis.equals(Largest.BATCH) ? Optional.empty() : Optional.of(reruns.largest(axis)));
+  }
+
+  private static Optional<Profile.Host> host(Binding binding) {
+    Footprint footprint = binding.footprint();
+    if (!binding.tracksHostMemory() || footprint.space() != Space.DEVICE) {
+      return Optional.empty();
+    }
+    List<Buffer> buffers = footprint.buffersIn(Space.PINNED);
+    boolean pinned = !buffers.isEmpty();
+    buffers.addAll(footprint.buffersIn(Space.HOST));
+    return Optional.of(new Profile.Host(Peak.of(buffers).bytes(), pinned));
+  }
+
+  private static List<Gpu> smallestCards(Measurement base) {
+    if (base.limits().gpu().isPresent() || !base.complete() || !isOnDevice(base)) {
+      return List.of();
+    }
+    Limits unlimited = new Limits(Optional.empty(), OptionalLong.empty(), base.limits().overhead());
+    return Cards.common().stream()
+        .filter(
+            card ->
+                card.capacity() >= base.tensorBytes()
+                    && base.under(unlimited.on(card)).headroom() >= 0)
+        .limit(SMALLEST_CARDS)
+        .toList();
+  }
+
+  private static List<Note> notes(Measurement base) {
+    Set<Note> notes = new LinkedHashSet<>(base.binding().notes());
+    base.limits().gpu().ifPresent(gpu -> notes.addAll(gpu.notes()));
+    if (base.limits().gpu().isPresent() && !isOnDevice(base)) {
+      notes.add(
+          Note.warning(
+              base.binding().footprint().title()
+                  + " uses no GPU, so the size from --gpu is held against host memory. The verdict says nothing about a GPU."));
+    }
+    return notes.stream().sorted(Comparator.comparing(Note::level)).toList();
+  }
+
+  private static boolean isOnDevice(Measurement measurement) {
+    return measurement.binding().footprint().space() == Space.DEVICE;
+  }
+}

@@ -1,0 +1,151 @@
+package memprof.core.analysis;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+import memprof.core.InputException;
+import memprof.core.definition.Definition;
+import memprof.core.definition.DimensionSum;
+import memprof.core.definition.Setting;
+import memprof.core.definition.Settings;
+import org.jspecify.annotations.Nullable;
+
+/** Answers one question's "what if" parts, by binding the definition again with other settings. */
+public final class Reruns {
+  private final Definition definition;
+  private final Question question;
+  private final Measurement base;
+  private @Nullable Measurement oneMore;
+  private Optional<String> fixedBatch;
+
+  /** Measures the question as it was asked, and at one more sample. */
+  public Reruns(Definition definition, Question question) {
+    this.definition = definition;
+    this.question = question;
+    this.base = measure(definition, question);
+    this.fixedBatch = base.binding().fixedBatch();
+    if (!definition.settings().contains(Setting.BATCH) && fixedBatch.isEmpty()) {
+      fixedBatch = Optional.of("this file takes no --batch");
+    }
+    if (fixedBatch.isEmpty()) {
+      tryOneMore();
+    }
+  }
+
+  /** One run of the analysis, with no search. */
+  public static Measurement measure(Definition definition, Question question) {
+    for (Setting<?> setting : question.settings().given()) {
+      if (!definition.settings().contains(setting)) {
+        throw new InputException(
+            setting.option() + " does not apply to this " + definition.format() + " file");
+      }
+    }
+    try {
+      Measurement measurement =
+          Measurement.of(definition.bind(question.settings()), question.limits());
+      // Throws here, where a search can catch it, if the sum overflows.
+      var unused = measurement.totalBytes();
+      return measurement;
+    } catch (ArithmeticException e) {
+      throw InputException.overflow();
+    }
+  }
+
+  public Measurement base() {
+    return base;
+  }
+
+  public Optional<Growth> growth() {
+    if (oneMore == null) {
+      return Optional.empty();
+    }
+    long perSample = oneMore.tensorBytes() - base.tensorBytes();
+    return perSample > 0 && batch() > 0 && perSample <= base.tensorBytes() / batch()
+        ? Optional.of(new Growth(base.tensorBytes() - perSample * batch(), perSample))
+        : Optional.empty();
+  }
+
+  /** Requires a limit. */
+  public Largest largestBatch() {
+    if (fixedBatch.isPresent()) {
+      return new Largest(
+          Largest.BATCH,
+          base.headroom() >= 0 ? batch() : 0,
+          Largest.Bound.DEFINITION,
+          fixedBatch.get());
+    }
+    return Search.largest(Largest.BATCH, batch(), value -> atBatch(value).headroom());
+  }
+
+  /**
+   * The largest image side or symbolic dimension, at the batch that was asked. Requires a limit.
+   */
+  public Largest largest(String axis) {
+    Settings settings = question.settings();
+    Map<String, Long> dimensions = base.binding().dimensions();
+    Long current = dimensions.get(axis);
+    if (current != null) {
+      return Search.largest(
+          axis,
+          current,
+          value -> {
+            Map<String, DimensionSum> bound = new LinkedHashMap<>(settings.map(Setting.DIMENSIONS));
+            bound.put(axis, DimensionSum.of(value));
+            return at(settings.with(Setting.DIMENSIONS, bound)).headroom();
+          });
+    }
+    if (!axis.equals(Largest.IMAGE)) {
+      List<String> choices = new ArrayList<>(List.of(Largest.BATCH, Largest.IMAGE));
+      choices.addAll(new TreeSet<>(dimensions.keySet()));
+      throw new InputException(
+          "--fit "
+              + axis
+              + ": this net has no such dimension; choose from "
+              + String.join(", ", choices));
+    }
+    long side =
+        base.binding()
+            .imageSide()
+            .orElseThrow(
+                () ->
+                    new InputException(
+                        "--fit image: this net has no image input that can be resized"));
+    return Search.largest(
+        axis, side, value -> at(settings.with(Setting.IMAGE_SIDE, value)).headroom());
+  }
+
+  private void tryOneMore() {
+    try {
+      Measurement larger = atBatch(batch() + 1);
+      if (larger.parameterBytes() == base.parameterBytes()) {
+        oneMore = larger;
+      } else {
+        fixedBatch = Optional.of("the size of its weights depends on the batch");
+      }
+    } catch (InputException e) {
+      if (!e.isTooLarge()) {
+        fixedBatch = Optional.of("at batch " + (batch() + 1) + ", " + e.detail());
+      }
+    }
+  }
+
+  private Measurement atBatch(long value) {
+    if (value == batch()) {
+      return base;
+    }
+    return oneMore != null && value == batch() + 1
+        ? oneMore
+        : at(question.settings().with(Setting.BATCH, value));
+  }
+
+  private Measurement at(Settings settings) {
+    return measure(definition, question.with(settings));
+  }
+
+  private long batch() {
+    return base.binding().network().batch();
+  }
+}

@@ -1,0 +1,104 @@
+package memprof.core.analysis;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.LongUnaryOperator;
+import memprof.core.InputException;
+
+/**
+ * Finds the largest value that fits by measuring a few.
+ *
+ * <p>It narrows a bracket, so the answer was itself measured to fit and the next valid value not
+ * to. Interpolation only chooses where to look: nothing assumes that memory is linear.
+ */
+final class Search {
+  private static final long HIGHEST = Integer.MAX_VALUE;
+  private static final int INTERPOLATIONS = 8;
+
+  /** A net with strides and skip connections may accept only every 32nd or 64th size. */
+  private static final int WIDEST_GAP = 64;
+
+  private record Point(long value, long headroom) {}
+
+  private final LongUnaryOperator headroomAt;
+  private final Deque<Point> measured = new ArrayDeque<>();
+  private long best;
+  private long floor;
+  private long ceiling = HIGHEST + 1;
+  private Largest.Bound bound = Largest.Bound.SIZE_LIMIT;
+  private String reason = "the search stops at 2^31-1";
+
+  private Search(LongUnaryOperator headroomAt) {
+    this.headroomAt = headroomAt;
+  }
+
+  /** {@code headroomAt} throws {@link InputException} for a value at which the net is not valid. */
+  static Largest largest(String axis, long start, LongUnaryOperator headroomAt) {
+    Search search = new Search(headroomAt);
+    search.probe(Math.max(1, Math.min(start, HIGHEST)));
+    for (int round = 0; search.floor + 1 < search.ceiling; round++) {
+      search.probe(Math.max(search.floor + 1, Math.min(search.ceiling - 1, search.guess(round))));
+    }
+    return new Largest(axis, search.best, search.bound, search.reason);
+  }
+
+  private long guess(int round) {
+    if (round == 0 && best > 0) {
+      return floor + 1;
+    }
+    if (round < INTERPOLATIONS && measured.size() == 2) {
+      Point a = measured.getFirst();
+      Point b = measured.getLast();
+      double slope = ((double) b.headroom() - a.headroom()) / (b.value() - a.value());
+      if (slope < 0) {
+        return (long) Math.floor(b.value() - b.headroom() / slope);
+      }
+    }
+    return ceiling > HIGHEST ? Math.max(1, floor) * 4 : (floor + ceiling) / 2;
+  }
+
+  /** Measures the first valid value at or above {@code from}. */
+  private void probe(long from) {
+    long end = Math.min(ceiling, from + WIDEST_GAP);
+    String fault = "";
+    for (long value = from; value < end; value++) {
+      try {
+        record(from, new Point(value, headroomAt.applyAsLong(value)));
+        return;
+      } catch (InputException e) {
+        if (e.isTooLarge()) {
+          lowerCeiling(from, Largest.Bound.SIZE_LIMIT, e.detail());
+          return;
+        }
+        fault = fault.isEmpty() ? e.detail() : fault;
+      }
+    }
+    if (end == ceiling) {
+      ceiling = from;
+    } else if (best == 0 && ceiling <= HIGHEST) {
+      // Too small for the net's kernels: whatever fits lies above.
+      floor = end - 1;
+    } else {
+      lowerCeiling(from, Largest.Bound.DEFINITION, fault);
+    }
+  }
+
+  private void record(long from, Point point) {
+    if (measured.size() == 2) {
+      measured.removeFirst();
+    }
+    measured.addLast(point);
+    if (point.headroom() >= 0) {
+      best = point.value();
+      floor = point.value();
+    } else {
+      lowerCeiling(from, Largest.Bound.MEMORY, "");
+    }
+  }
+
+  private void lowerCeiling(long value, Largest.Bound cause, String detail) {
+    ceiling = value;
+    bound = cause;
+    reason = detail;
+  }
+}

@@ -1,0 +1,16 @@
+package memprof.core.analysis;
+
+/** The answer to "does it fit?". */
+public enum Verdict {
+  FITS,
+  DOES_NOT_FIT,
+  /** What can be seen is within the limit, but part of the net can't be seen. */
+  UNKNOWN;
+
+  public static Verdict of(Measurement measurement) {
+    if (measurement.headroom() < 0) {
+      return DOES_NOT_FIT;
+    }
+    return measurement.complete() ? FITS : UNKNOWN;
+  }
+}
