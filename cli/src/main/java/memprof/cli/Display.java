@@ -1,0 +1,33 @@
+package memprof.cli;
+
+import memprof.core.Bytes;
+import memprof.core.graph.Shape;
+
+/** How sizes, shapes and sentences are written for people. */
+record Display(Terminal terminal, boolean exactBytes) {
+  private static final int WIDTH = 100;
+
+  String size(long bytes) {
+    return exactBytes ? Bytes.grouped(bytes) + " B" : Bytes.format(bytes);
+  }
+
+  String shape(Shape shape) {
+    return shape.toString().replace("x", terminal.symbol("×", "x"));
+  }
+
+  /** Breaks text into lines at spaces, and ends the last. */
+  static String wrap(String firstPrefix, String nextPrefix, String text) {
+    StringBuilder lines = new StringBuilder(firstPrefix);
+    int lineStart = 0;
+    String gap = "";
+    for (String word : Terminal.printable(text).split(" ", -1)) {
+      if (!gap.isEmpty() && lines.length() - lineStart + word.length() >= WIDTH) {
+        lineStart = lines.append('\n').length();
+        gap = nextPrefix;
+      }
+      lines.append(gap).append(word);
+      gap = " ";
+    }
+    return lines.append('\n').toString();
+  }
+}

@@ -1,0 +1,204 @@
+package memprof.cli;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import memprof.core.Note;
+import memprof.core.Words;
+import memprof.core.analysis.Fit;
+import memprof.core.analysis.Largest;
+import memprof.core.analysis.LayerCost;
+import memprof.core.analysis.Limits;
+import memprof.core.analysis.Measurement;
+import memprof.core.analysis.Profile;
+import memprof.core.analysis.Row;
+import memprof.core.analysis.Verdict;
+import memprof.core.gpu.Gpu;
+import memprof.core.graph.Tensor;
+import memprof.core.memory.Kind;
+import memprof.core.memory.Overhead;
+import memprof.core.memory.Space;
+
+/** The report for programs: one document a line. Keys are only ever added. */
+final class JsonReport implements Report {
+  private static final int SCHEMA_VERSION = 1;
+
+  private final JsonFactory factory =
+      JsonFactory.builder()
+          .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+          .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+          .build();
+
+  @Override
+  public void write(Profile profile, PrintWriter out) {
+    try (JsonGenerator json = factory.createGenerator(out)) {
+      json.writeStartObject();
+      json.writeNumberField("schema_version", SCHEMA_VERSION);
+      json.writeStringField("file", profile.file());
+      json.writeStringField("format", profile.format());
+      json.writeStringField("name", profile.network().name());
+      json.writeStringField("phase", Words.of(profile.network().phase()));
+      json.writeNumberField("batch", profile.network().batch());
+      json.writeBooleanField("complete", profile.measurement().complete());
+      layers(profile, json);
+      totals(profile, json);
+      peak(profile, json);
+      if (profile.fit().isPresent()) {
+        fit(profile.fit().get(), profile.measurement(), json);
+      }
+      if (profile.measurement().limits().gpu().isEmpty()) {
+        strings("smallest_gpus", profile.smallestCards().stream().map(Gpu::name), json);
+      }
+      strings("notes", profile.notes().stream().map(Note::text), json);
+      strings(
+          "warnings",
+          profile.notes().stream()
+              .filter(note -> note.level() != Note.Level.ASSUMPTION)
+              .map(Note::text),
+          json);
+      json.writeEndObject();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    out.print('\n');
+  }
+
+  private static void layers(Profile profile, JsonGenerator json) throws IOException {
+    json.writeArrayFieldStart("layers");
+    for (Row row : profile.rows()) {
+      json.writeStartObject();
+      json.writeStringField("name", row.layer().name());
+      json.writeStringField("type", row.layer().type());
+      json.writeArrayFieldStart("outputs");
+      for (Tensor output : row.layer().outputs()) {
+        json.writeStartObject();
+        json.writeStringField("name", output.name());
+        json.writeStringField("dtype", output.type().label());
+        json.writeFieldName("shape");
+        json.writeArray(output.shape().dims(), 0, output.shape().rank());
+        json.writeEndObject();
+      }
+      json.writeEndArray();
+      json.writeNumberField("naive_bytes", row.naive());
+      json.writeNumberField("corrected_bytes", row.corrected());
+      json.writeNumberField("parameter_bytes", row.layer().parameterBytes());
+      json.writeEndObject();
+    }
+    json.writeEndArray();
+  }
+
+  private static void totals(Profile profile, JsonGenerator json) throws IOException {
+    json.writeObjectFieldStart("totals");
+    json.writeNumberField("naive_bytes", profile.naiveBytes());
+    json.writeNumberField("corrected_bytes", profile.correctedBytes());
+    json.writeNumberField("parameter_bytes", profile.measurement().parameterBytes());
+    json.writeEndObject();
+  }
+
+  private static void peak(Profile profile, JsonGenerator json) throws IOException {
+    Measurement measurement = profile.measurement();
+    json.writeObjectFieldStart("peak");
+    json.writeStringField("runtime", profile.footprint().runtime());
+    if (measurement.binding().optimizer().isPresent()) {
+      json.writeStringField("optimizer", Words.of(measurement.binding().optimizer().get()));
+    }
+    json.writeNumberField("tensor_bytes", measurement.tensorBytes());
+    json.writeNumberField("overhead_bytes", measurement.overhead().bytes());
+    json.writeNumberField("total_bytes", measurement.totalBytes());
+    if (profile.host().isPresent()) {
+      json.writeNumberField("host_bytes", profile.host().get().bytes());
+    } else if (profile.footprint().space() != Space.DEVICE) {
+      json.writeNumberField("host_bytes", measurement.tensorBytes());
+    } else {
+      json.writeNullField("host_bytes");
+    }
+    if (profile.growth().isPresent()) {
+      json.writeNumberField("fixed_bytes", profile.growth().get().fixedBytes());
+      json.writeNumberField("bytes_per_sample", profile.growth().get().bytesPerSample());
+    }
+    byKind(measurement.peak().byKind(), json);
+    overhead(measurement.overhead(), json);
+    json.writeArrayFieldStart("costliest_layers");
+    for (LayerCost cost : profile.costliest()) {
+      json.writeStartObject();
+      json.writeStringField("name", cost.layer().name());
+      json.writeNumberField("bytes", cost.bytes());
+      byKind(cost.byKind(), json);
+      json.writeEndObject();
+    }
+    json.writeEndArray();
+    json.writeEndObject();
+  }
+
+  private static void byKind(Map<Kind, Long> byKind, JsonGenerator json) throws IOException {
+    json.writeObjectFieldStart("by_kind");
+    for (Map.Entry<Kind, Long> kind : byKind.entrySet()) {
+      json.writeNumberField(kind.getKey().key(), kind.getValue());
+    }
+    json.writeEndObject();
+  }
+
+  private static void overhead(Overhead overhead, JsonGenerator json) throws IOException {
+    json.writeArrayFieldStart("overhead");
+    for (Overhead.Item item : overhead.items()) {
+      json.writeStartObject();
+      json.writeStringField("name", item.name());
+      json.writeNumberField("bytes", item.bytes());
+      json.writeNumberField("low_bytes", item.low());
+      json.writeNumberField("high_bytes", item.high());
+      json.writeStringField("basis", item.basis());
+      json.writeEndObject();
+    }
+    json.writeEndArray();
+  }
+
+  private static void fit(Fit fit, Measurement measurement, JsonGenerator json) throws IOException {
+    Limits limits = measurement.limits();
+    json.writeObjectFieldStart("fit");
+    Optional<String> card = limits.gpu().map(Gpu::name).filter(name -> !name.isEmpty());
+    if (card.isPresent()) {
+      json.writeStringField("gpu", card.get());
+    }
+    json.writeNumberField(
+        "capacity_bytes", limits.gpu().map(Gpu::capacity).orElseGet(limits.budget()::getAsLong));
+    if (limits.budget().isPresent()) {
+      json.writeNumberField("budget_bytes", limits.budget().getAsLong());
+    }
+    json.writeBooleanField("fits", fit.verdict() == Verdict.FITS);
+    json.writeStringField("verdict", Words.of(fit.verdict()));
+    json.writeNumberField("headroom_bytes", measurement.headroom());
+    json.writeNumberField("max_batch", fit.batch().value());
+    bound(fit.batch(), json);
+    if (fit.other().isPresent()) {
+      json.writeObjectFieldStart("largest");
+      json.writeStringField("of", fit.other().get().axis());
+      json.writeNumberField("value", fit.other().get().value());
+      bound(fit.other().get(), json);
+      json.writeEndObject();
+    }
+    json.writeEndObject();
+  }
+
+  private static void bound(Largest largest, JsonGenerator json) throws IOException {
+    json.writeStringField("limited_by", Words.of(largest.bound()));
+    if (!largest.reason().isEmpty()) {
+      json.writeStringField("reason", largest.reason());
+    }
+  }
+
+  private static void strings(String key, Stream<String> values, JsonGenerator json)
+      throws IOException {
+    json.writeArrayFieldStart(key);
+    for (String value : values.toList()) {
+      json.writeString(value);
+    }
+    json.writeEndArray();
+  }
+}

@@ -1,0 +1,122 @@
+package memprof.cli;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.Callable;
+import memprof.core.InputException;
+import memprof.core.analysis.Profile;
+import memprof.core.analysis.Profiler;
+import memprof.core.analysis.Question;
+import memprof.core.analysis.Verdict;
+import memprof.formats.Formats;
+import memprof.formats.Source;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code memprof FILE...}. */
+@Command(
+    name = "memprof",
+    mixinStandardHelpOptions = true,
+    versionProvider = ProfileCommand.Version.class,
+    sortOptions = false,
+    usageHelpWidth = 100,
+    customSynopsis = {"memprof [OPTIONS] FILE...", "       memprof COMMAND"},
+    description = "Will this net fit my GPU, at what batch, and where does the memory go?%n",
+    commandListHeading = "%nCommands:%n",
+    footer = {
+      "",
+      "Examples:",
+      "  memprof net.prototxt --gpu 11GB",
+      "  memprof solver.prototxt --gpu \"GTX 1080 Ti\" --input data=3x224x224",
+      "  memprof deploy.prototxt --phase train --batch 1 --gpu auto --fit image",
+      "  memprof model.onnx --phase train --optimizer adam --gpu 24GB",
+      "  memprof net.prototxt --budget 8GB --format json",
+      "",
+      "Exit codes: 0 done, and it fits; 1 it does not fit; 2 bad usage or input; 3 memprof failed."
+    })
+final class ProfileCommand implements Callable<Integer> {
+  private enum ReportFormat {
+    TEXT,
+    JSON
+  }
+
+  static final class Version implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String version = Main.class.getPackage().getImplementationVersion();
+      return new String[] {"memprof " + (version == null ? "(unpackaged)" : version)};
+    }
+  }
+
+  @Parameters(
+      paramLabel = "FILE",
+      description = "A net or a solver. Its format is told from its content.")
+  List<String> files = new ArrayList<>();
+
+  @Mixin LimitOptions limits = new LimitOptions();
+  @Mixin SettingOptions settings = new SettingOptions();
+
+  @Option(names = "--format", paramLabel = "FORMAT", description = "text (the default) or json.")
+  String format = "text";
+
+  @Option(names = "--top", paramLabel = "N", description = "Shows only the N largest layers.")
+  @Nullable String top;
+
+  @Option(names = "--bytes", description = "Shows sizes in bytes.")
+  boolean exactBytes;
+
+  private final Console console;
+
+  ProfileCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public Integer call() {
+    if (files.isEmpty()) {
+      throw new InputException(
+          "name a net, as in 'memprof net.prototxt --gpu 11GB' (see 'memprof --help')");
+    }
+    Question question = limits.question(settings.settings());
+    Report report = report();
+    int exitCode = ExitCode.OK;
+    for (String file : files) {
+      exitCode = Math.max(exitCode, profile(file, question, report));
+    }
+    return exitCode;
+  }
+
+  private int profile(String file, Question question, Report report) {
+    try {
+      Profile profile =
+          Profiler.profile(file, Formats.read(Source.of(OptionValues.path(file))), question);
+      report.write(profile, console.out());
+      boolean fits = profile.fit().map(fit -> fit.verdict() == Verdict.FITS).orElse(true);
+      return fits ? ExitCode.OK : ExitCode.DOES_NOT_FIT;
+    } catch (InputException e) {
+      return console.report(e);
+    }
+  }
+
+  private Report report() {
+    OptionalLong rows =
+        top == null
+            ? OptionalLong.empty()
+            : OptionalLong.of(OptionValues.read("--top", top, OptionValues::positive));
+    return switch (OptionValues.read(
+        "--format", format, text -> OptionValues.choice(text, ReportFormat.class))) {
+      case TEXT -> new TextReport(new Display(console.terminal(), exactBytes), rows);
+      case JSON -> {
+        if (rows.isPresent()) {
+          throw new InputException("--top does not apply to JSON, which always has every layer");
+        }
+        yield new JsonReport();
+      }
+    };
+  }
+}

@@ -1,0 +1,178 @@
+package memprof.cli;
+
+import java.io.PrintWriter;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.stream.Collectors;
+import memprof.core.Note;
+import memprof.core.analysis.LayerCost;
+import memprof.core.analysis.Measurement;
+import memprof.core.analysis.Profile;
+import memprof.core.memory.Kind;
+import memprof.core.memory.Overhead;
+
+/** The report for a terminal. The answer comes last, where the eye rests. */
+final class TextReport implements Report {
+  private static final int BAR_WIDTH = 20;
+
+  private final Display display;
+  private final Terminal terminal;
+  private final OptionalLong top;
+  private boolean first = true;
+
+  TextReport(Display display, OptionalLong top) {
+    this.display = display;
+    this.terminal = display.terminal();
+    this.top = top;
+  }
+
+  @Override
+  public void write(Profile profile, PrintWriter out) {
+    Sentences sentences = new Sentences(profile, display);
+    out.print(
+        (first ? "" : "\n")
+            + terminal.paint(Terminal.Style.BOLD, Terminal.printable(sentences.title()))
+            + "\n\n");
+    first = false;
+    layers(profile, out);
+    out.print("\n" + sentences.totals() + "\n");
+    peak(profile, sentences, out);
+    costliest(profile, out);
+    notes(profile, out);
+    answer(profile, sentences, out);
+  }
+
+  private void layers(Profile profile, PrintWriter out) {
+    LayerTable layers = new LayerTable(display);
+    TextTable table = new TextTable(LayerTable.ALIGNMENTS).heading(layers.heading());
+    layers.rows(profile, top).forEach(table::row);
+    table.print(out, terminal, "");
+  }
+
+  private void peak(Profile profile, Sentences sentences, PrintWriter out) {
+    Measurement measurement = profile.measurement();
+    heading("Peak", out);
+    TextTable table = new TextTable("lrl");
+    Map<Kind, Long> byKind = measurement.peak().byKind();
+    long largest = byKind.values().stream().mapToLong(Long::longValue).max().orElse(1);
+    byKind.entrySet().stream()
+        .sorted(Map.Entry.<Kind, Long>comparingByValue().reversed())
+        .forEach(
+            kind ->
+                table.row(
+                    "  " + kind.getKey().label(),
+                    display.size(kind.getValue()),
+                    bar(kind.getValue(), largest)));
+    table.row(
+        Terminal.Style.BOLD,
+        "Tensors",
+        sentences.figure(measurement.tensorBytes()),
+        profile
+            .growth()
+            .map(
+                growth ->
+                    display.size(growth.fixedBytes())
+                        + " fixed + "
+                        + display.size(growth.bytesPerSample())
+                        + " a sample")
+            .orElse(""));
+    overhead(measurement, table);
+    table.row(Terminal.Style.BOLD, "Total", sentences.figure(measurement.totalBytes()));
+    profile
+        .host()
+        .ifPresent(
+            host ->
+                table.row(
+                    host.pinned() ? "Pinned host memory" : "Host memory",
+                    sentences.figure(host.bytes()),
+                    "in addition, in the computer's RAM"));
+    table.print(out, terminal, "  ");
+  }
+
+  private void overhead(Measurement measurement, TextTable table) {
+    Overhead overhead = measurement.overhead();
+    if (measurement.limits().overhead().isPresent()) {
+      table.row(Terminal.Style.BOLD, "Overhead (given)", display.size(overhead.bytes()));
+      return;
+    }
+    for (Overhead.Item item : overhead.items()) {
+      table.row("  " + item.name(), display.size(item.bytes()), item.basis());
+    }
+    table.row(
+        Terminal.Style.BOLD,
+        "Overhead (estimated)",
+        display.size(overhead.bytes()),
+        "likely "
+            + display.size(overhead.low())
+            + " to "
+            + display.size(overhead.high())
+            + "; --overhead replaces it");
+  }
+
+  private String bar(long bytes, long largest) {
+    return terminal.symbol("█", "#").repeat((int) Math.round((double) bytes / largest * BAR_WIDTH));
+  }
+
+  private void costliest(Profile profile, PrintWriter out) {
+    if (profile.costliest().isEmpty()) {
+      return;
+    }
+    heading("Layers that hold the most at the peak", out);
+    TextTable table = new TextTable("lrl");
+    for (LayerCost cost : profile.costliest()) {
+      String parts =
+          cost.byKind().entrySet().stream()
+              .sorted(Map.Entry.<Kind, Long>comparingByValue().reversed())
+              .filter(part -> part.getValue() >= cost.bytes() / 20)
+              .map(part -> lowerFirst(part.getKey().label()) + " " + display.size(part.getValue()))
+              .collect(Collectors.joining(", "));
+      table.row(cost.layer().name(), display.size(cost.bytes()), parts);
+    }
+    table.print(out, terminal, "  ");
+  }
+
+  private static String lowerFirst(String label) {
+    return Character.isUpperCase(label.charAt(1)) ? label : label.toLowerCase(Locale.ROOT);
+  }
+
+  private void notes(Profile profile, PrintWriter out) {
+    if (!profile.notes().isEmpty()) {
+      heading("Notes", out);
+    }
+    for (Note note : profile.notes()) {
+      out.print(
+          switch (note.level()) {
+            case ASSUMPTION -> Display.wrap("  - ", "    ", note.text());
+            case WARNING ->
+                terminal.paint(
+                    Terminal.Style.YELLOW, Display.wrap("  - Warning: ", "    ", note.text()));
+            case INCOMPLETE ->
+                terminal.paint(
+                    Terminal.Style.YELLOW, Display.wrap("  - Incomplete: ", "    ", note.text()));
+          });
+    }
+  }
+
+  private void answer(Profile profile, Sentences sentences, PrintWriter out) {
+    Terminal.Style style =
+        profile
+            .fit()
+            .map(
+                fit ->
+                    switch (fit.verdict()) {
+                      case FITS -> Terminal.Style.GREEN;
+                      case DOES_NOT_FIT -> Terminal.Style.RED;
+                      case UNKNOWN -> Terminal.Style.YELLOW;
+                    })
+            .orElse(Terminal.Style.BOLD);
+    out.print("\n");
+    for (String sentence : sentences.answer()) {
+      out.print(terminal.paint(style, Display.wrap("", "  ", sentence).stripTrailing()) + "\n");
+    }
+  }
+
+  private void heading(String text, PrintWriter out) {
+    out.print("\n" + terminal.paint(Terminal.Style.BOLD, text) + "\n");
+  }
+}

@@ -1,0 +1,74 @@
+package memprof.cli;
+
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Columns of text, aligned. */
+final class TextTable {
+  /** Longer cells push their own row out, so that one long name does not widen every row. */
+  private static final int WIDEST_COLUMN = 64;
+
+  private record Line(Terminal.@Nullable Style style, List<String> cells) {}
+
+  private final String alignments;
+  private final List<Line> lines = new ArrayList<>();
+
+  /** One letter a column: {@code l} for left, {@code r} for right. */
+  TextTable(String alignments) {
+    this.alignments = alignments;
+  }
+
+  TextTable heading(String... cells) {
+    row(Terminal.Style.BOLD, cells);
+    return this;
+  }
+
+  void row(String... cells) {
+    row((Terminal.Style) null, cells);
+  }
+
+  void row(Terminal.@Nullable Style style, String... cells) {
+    List<String> safe = new ArrayList<>(cells.length);
+    for (String cell : cells) {
+      safe.add(Terminal.printable(cell));
+    }
+    lines.add(new Line(style, safe));
+  }
+
+  void print(PrintWriter out, Terminal terminal, String indent) {
+    int[] widths = new int[alignments.length()];
+    for (Line line : lines) {
+      for (int i = 0; i < line.cells().size(); i++) {
+        widths[i] = Math.max(widths[i], Math.min(WIDEST_COLUMN, width(line.cells().get(i))));
+      }
+    }
+    for (Line line : lines) {
+      StringBuilder text = new StringBuilder(indent);
+      for (int i = 0; i < line.cells().size(); i++) {
+        String cell = line.cells().get(i);
+        String padding = " ".repeat(Math.max(0, widths[i] - width(cell)));
+        text.append(i == 0 ? "" : "  ")
+            .append(alignments.charAt(i) == 'r' ? padding + cell : cell + padding);
+      }
+      String trimmed = text.toString().stripTrailing();
+      Terminal.Style style = line.style();
+      out.print((style == null ? trimmed : terminal.paint(style, trimmed)) + "\n");
+    }
+  }
+
+  /** Terminal cells: East Asian characters and emoji take two, combining marks none. */
+  private static int width(String text) {
+    int cells = 0;
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      boolean wide =
+          (c >= 0x2E80 && c <= 0xD7A3)
+              || (c >= 0xF900 && c <= 0xFAFF)
+              || (c >= 0xFF01 && c <= 0xFF60);
+      cells += wide ? 2 : Character.getType(c) == Character.NON_SPACING_MARK ? 0 : 1;
+    }
+    return cells;
+  }
+}
