@@ -3,6 +3,7 @@ package memprof.formats;
 import java.util.List;
 import memprof.core.InputException;
 import memprof.core.definition.Definition;
+import memprof.formats.onnx.OnnxFormat;
 
 /** The table of formats. */
 public final class Formats {
@@ -10,7 +11,7 @@ public final class Formats {
 
   /** In the order in which they are offered a file. */
   public static List<Format> all() {
-    return List.of();
+    return List.of(new OnnxFormat());
   }
 
   public static Definition read(Source source) {

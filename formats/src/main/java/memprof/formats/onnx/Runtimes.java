@@ -3,6 +3,7 @@ package memprof.formats.onnx;
 import java.util.ArrayList;
 import java.util.List;
 import memprof.formats.onnx.graph.ModelRuntime;
+import memprof.formats.onnx.ort.OnnxRuntime;
 
 /** The table of runtimes. */
 final class Runtimes {
@@ -11,7 +12,7 @@ final class Runtimes {
   /** A phase's default is the first that supports it. */
   static List<ModelRuntime> all() {
     List<ModelRuntime> runtimes = new ArrayList<>();
-    // onnxruntime comes first.
+    runtimes.add(new OnnxRuntime());
 
     // pytorch comes second.
     return runtimes;

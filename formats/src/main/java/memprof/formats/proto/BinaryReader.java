@@ -6,6 +6,7 @@ import com.google.protobuf.WireFormat;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.function.UnaryOperator;
 import memprof.core.Bytes;
 import memprof.core.InputException;
 import memprof.core.Position;
@@ -18,13 +19,20 @@ public final class BinaryReader {
 
   private final CodedInputStream in;
   private final Position position;
+  private final UnaryOperator<Message> trim;
 
-  private BinaryReader(CodedInputStream in, Position position) {
+  private BinaryReader(CodedInputStream in, Position position, UnaryOperator<Message> trim) {
     this.in = in;
     this.position = position;
+    this.trim = trim;
   }
 
   public static Message read(Source source, MessageType type) {
+    return read(source, type, UnaryOperator.identity());
+  }
+
+  /** Passes each message through {@code trim} as it ends, so that unwanted values never pile up. */
+  public static Message read(Source source, MessageType type, UnaryOperator<Message> trim) {
     if (source.size() > Integer.MAX_VALUE) {
       throw new InputException(source.position(), "a protobuf file can't be larger than 2 GiB");
     }
@@ -33,7 +41,7 @@ public final class BinaryReader {
       try {
         // Seeking past the end of a file succeeds, so only this limit shows that it is cut short.
         in.pushLimit((int) source.size());
-        return new BinaryReader(in, source.position()).message(type, 0);
+        return new BinaryReader(in, source.position(), trim).message(type, 0);
       } catch (InvalidProtocolBufferException e) {
         throw new InputException(
             source.position(),
@@ -71,7 +79,7 @@ public final class BinaryReader {
         in.skipField(tag);
       }
     }
-    return message.build();
+    return trim.apply(message.build());
   }
 
   private void delimited(MessageType owner, Field field, Message.Builder into, int depth)

@@ -1,0 +1,72 @@
+package memprof.formats.onnx;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import memprof.core.InputException;
+import memprof.core.Words;
+import memprof.core.definition.Binding;
+import memprof.core.definition.Definition;
+import memprof.core.definition.Setting;
+import memprof.core.definition.Settings;
+import memprof.core.graph.Phase;
+import memprof.formats.onnx.graph.ModelRuntime;
+import memprof.formats.onnx.infer.Inference;
+
+/** A parsed model, which is bound by inferring its shapes and handing them to a runtime. */
+final class OnnxDefinition implements Definition {
+  private static final Set<Setting<?>> SHARED =
+      Set.of(
+          Setting.BATCH,
+          Setting.INPUTS,
+          Setting.DIMENSIONS,
+          Setting.SHAPES,
+          Setting.PHASE,
+          Setting.RUNTIME,
+          Setting.IMAGE_SIDE);
+
+  private final Inference inference;
+  private final List<ModelRuntime> runtimes = Runtimes.all();
+
+  OnnxDefinition(Inference inference) {
+    this.inference = inference;
+  }
+
+  @Override
+  public String format() {
+    return OnnxFormat.NAME;
+  }
+
+  @Override
+  public Set<Setting<?>> settings() {
+    Set<Setting<?>> settings = new HashSet<>(SHARED);
+    runtimes.forEach(runtime -> settings.addAll(runtime.settings()));
+    return settings;
+  }
+
+  @Override
+  public Binding bind(Settings settings) {
+    Phase phase = settings.get(Setting.PHASE).orElse(Phase.TEST);
+    ModelRuntime runtime = runtime(settings, phase);
+    for (Setting<?> setting : settings.given()) {
+      if (!SHARED.contains(setting) && !runtime.settings().contains(setting)) {
+        settings.refuse(
+            setting, "to " + runtime.name() + "; add --phase train, or choose a --runtime");
+      }
+    }
+    Inference.Result inferred = inference.bind(settings, phase);
+    return new OnnxBinding(inferred, runtime.run(inferred.model(), settings));
+  }
+
+  private ModelRuntime runtime(Settings settings, Phase phase) {
+    String asked = settings.runtime(runtimes.stream().map(ModelRuntime::name).toList());
+    for (ModelRuntime runtime : runtimes) {
+      if (runtime.supports(phase)
+          && (!settings.has(Setting.RUNTIME) || runtime.name().equals(asked))) {
+        return runtime;
+      }
+    }
+    throw new InputException(
+        "--runtime " + asked + " does not apply to --phase " + Words.of(phase));
+  }
+}

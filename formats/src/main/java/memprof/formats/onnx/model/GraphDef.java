@@ -1,0 +1,64 @@
+package memprof.formats.onnx.model;
+
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import memprof.core.InputException;
+
+/**
+ * A graph as the file has it.
+ *
+ * @param inputs with those that an initializer gives a default
+ * @param declared what the file says of outputs and inner values, by name
+ * @param nodes in an order in which they can run
+ * @param captured the names that it reads without defining them
+ */
+public record GraphDef(
+    String name,
+    List<Declared> inputs,
+    List<Declared> outputs,
+    Map<String, Declared> declared,
+    Map<String, Stored> initializers,
+    List<NodeDef> nodes,
+    Set<String> captured) {
+
+  /** Puts the nodes in order, and finds what is captured. */
+  public static GraphDef of(
+      String name,
+      List<Declared> inputs,
+      List<Declared> outputs,
+      List<Declared> inner,
+      Map<String, Stored> initializers,
+      List<NodeDef> nodes) {
+    Map<String, Declared> declared = new HashMap<>();
+    inner.forEach(value -> declared.put(value.name(), value));
+    outputs.forEach(
+        value -> declared.merge(value.name(), value, (a, b) -> b.dims().isPresent() ? b : a));
+    Set<String> given = new HashSet<>();
+    for (Declared input : inputs) {
+      if (!given.add(input.name())) {
+        throw new InputException(input.position(), "two inputs are named '" + input.name() + "'");
+      }
+    }
+    given.addAll(initializers.keySet());
+    NodeOrder order = new NodeOrder(given, nodes);
+    outputs.forEach(output -> order.read(output.name()));
+    return new GraphDef(
+        name,
+        List.copyOf(inputs),
+        List.copyOf(outputs),
+        Collections.unmodifiableMap(declared),
+        Collections.unmodifiableMap(new LinkedHashMap<>(initializers)),
+        order.sorted(),
+        order.undefined());
+  }
+
+  /** The inputs that a caller must feed. */
+  public List<Declared> fedInputs() {
+    return inputs.stream().filter(input -> !initializers.containsKey(input.name())).toList();
+  }
+}

@@ -1,0 +1,250 @@
+package memprof.formats.onnx.read;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import memprof.core.InputException;
+import memprof.core.Note;
+import memprof.core.Position;
+import memprof.core.Spelling;
+import memprof.core.graph.DataType;
+import memprof.core.graph.Shape;
+import memprof.formats.Source;
+import memprof.formats.onnx.graph.Attributes;
+import memprof.formats.onnx.graph.Numbers;
+import memprof.formats.onnx.graph.Operand;
+import memprof.formats.onnx.model.Declared;
+import memprof.formats.onnx.model.Dim;
+import memprof.formats.onnx.model.ElementTypes;
+import memprof.formats.onnx.model.GraphDef;
+import memprof.formats.onnx.model.Model;
+import memprof.formats.onnx.model.NodeDef;
+import memprof.formats.onnx.model.Stored;
+import memprof.formats.proto.JsonCursor;
+
+/**
+ * Reads the JSON form for writing a net by hand: inputs, weights by shape alone, constants by
+ * value, and nodes with ONNX's operators and attributes. docs/onnx.md describes it.
+ */
+final class HandWrittenReader {
+  private static final int VERSION = 1;
+  private static final List<String> KEYS =
+      List.of("version", "name", "opset", "inputs", "weights", "constants", "nodes", "outputs");
+  private static final List<String> NODE_KEYS =
+      List.of("op", "name", "inputs", "outputs", "attributes");
+  private static final Set<String> TYPE_ATTRIBUTES = Set.of("to", "dtype", "output_dtype");
+
+  private final JsonCursor json;
+  private final List<Declared> inputs = new ArrayList<>();
+  private final Map<String, Stored> weights = new LinkedHashMap<>();
+
+  /** A node that waits for the opset, which may be written after it. */
+  private interface PendingNode {
+    NodeDef at(int opset);
+  }
+
+  private HandWrittenReader(JsonCursor json) {
+    this.json = json;
+  }
+
+  /** Whether the first key that tells is one of this form's, rather than a ModelProto's. */
+  static boolean recognises(Source source) {
+    return JsonCursor.peek(
+        source,
+        json -> {
+          while (json.nextKey() && !json.key().equals("graph")) {
+            if (KEYS.contains(json.key())) {
+              return true;
+            }
+            json.skip();
+          }
+          return false;
+        });
+  }
+
+  static Model read(Source source) {
+    return JsonCursor.read(source, json -> new HandWrittenReader(json).model());
+  }
+
+  private Model model() throws IOException {
+    String name = "";
+    int opset = Model.NEWEST_OPSET;
+    List<Note> notes = List.of();
+    List<PendingNode> pending = List.of();
+    List<Declared> outputs = List.of();
+    while (json.nextKey()) {
+      switch (json.key()) {
+        case "version" -> {
+          if (json.integer() != VERSION) {
+            throw new InputException("this memprof reads version " + VERSION + " of the JSON form");
+          }
+        }
+        case "name" -> name = json.string();
+        case "opset" -> {
+          opset = (int) Math.max(0, Math.min(json.integer(), Integer.MAX_VALUE));
+          notes = ModelDecoder.checkOpset(opset);
+        }
+        case "inputs", "weights", "constants" -> tensors(json.key());
+        case "nodes" -> pending = json.list(item -> node());
+        case "outputs" ->
+            outputs = json.list(item -> Declared.nameOnly(json.string(), json.position()));
+        default -> throw unknownKey(KEYS);
+      }
+    }
+    if (pending.isEmpty()) {
+      throw new InputException("the net has no \"nodes\"");
+    }
+    List<NodeDef> nodes = new ArrayList<>();
+    for (PendingNode node : pending) {
+      nodes.add(node.at(opset));
+    }
+    outputs = outputs.isEmpty() ? unread(nodes) : outputs;
+    return new Model(GraphDef.of(name, inputs, outputs, List.of(), weights, nodes), "", notes);
+  }
+
+  private void tensors(String section) throws IOException {
+    json.requireObject();
+    while (json.nextKey()) {
+      String name = json.key();
+      if (weights.containsKey(name)
+          || (!section.equals("inputs") && inputs.stream().anyMatch(i -> i.name().equals(name)))) {
+        throw new InputException("'" + name + "' is defined twice; rename one");
+      }
+      switch (section) {
+        case "inputs" -> inputs.add(declared(name));
+        case "weights" -> weights.put(name, weight(declared(name)));
+        default -> weights.put(name, constant());
+      }
+    }
+  }
+
+  /** A list of sizes, or an object with a {@code shape} and a {@code type}. */
+  private Declared declared(String name) throws IOException {
+    Position position = json.position();
+    DataType type = DataType.FLOAT32;
+    List<Dim> dims = json.atObject() ? null : dims();
+    if (dims == null) {
+      while (json.nextKey()) {
+        switch (json.key()) {
+          case "shape" -> dims = dims();
+          case "type" -> type = ElementTypes.ofName(json.string());
+          default -> throw unknownKey(List.of("shape", "type"));
+        }
+      }
+    }
+    if (dims == null) {
+      throw new InputException(position, "'" + name + "' has no \"shape\"");
+    }
+    return new Declared(name, Optional.of(type), Optional.of(dims), false, position);
+  }
+
+  private List<Dim> dims() throws IOException {
+    return json.list(
+        item -> {
+          if (!json.atString() && json.integer() < 0) {
+            throw json.expected("a size, or a name such as \"batch\",");
+          }
+          return json.atString() ? Dim.named(json.string()) : Dim.of(json.integer());
+        });
+  }
+
+  private static Stored weight(Declared weight) {
+    List<Long> sizes = new ArrayList<>();
+    for (Dim dim : weight.dims().orElseThrow()) {
+      if (dim.size().isEmpty()) {
+        throw new InputException(
+            weight.position(), "weight '" + weight.name() + "' needs a number for every size");
+      }
+      sizes.add(dim.size().getAsLong());
+    }
+    return Stored.of(Operand.of(weight.type().orElseThrow(), Shape.of(sizes)));
+  }
+
+  /** A number or a list of numbers: int64 if all are whole, else float32. */
+  private Stored constant() throws IOException {
+    boolean list = json.atList();
+    List<Number> values = list ? json.list(JsonCursor::number) : List.of(json.number());
+    boolean whole = values.stream().allMatch(Long.class::isInstance);
+    Operand tensor =
+        Operand.of(
+            whole ? DataType.INT64 : DataType.FLOAT32,
+            list ? Shape.of(values.size()) : Shape.SCALAR);
+    Numbers numbers =
+        whole
+            ? Numbers.ofIntegers(values.stream().mapToLong(Number::longValue).toArray())
+            : Numbers.ofReals(values.stream().mapToDouble(Number::doubleValue).toArray());
+    return Stored.of(ElementTypes.isKept(tensor) ? tensor.holding(numbers) : tensor);
+  }
+
+  private PendingNode node() throws IOException {
+    json.requireObject();
+    Position position = json.position();
+    Map<String, String> words = new HashMap<>();
+    Map<String, List<String>> names = new HashMap<>();
+    Map<String, Object> attributes = new LinkedHashMap<>();
+    while (json.nextKey()) {
+      switch (json.key()) {
+        case "op", "name" -> words.put(json.key(), json.string());
+        case "inputs", "outputs" -> names.put(json.key(), json.list(JsonCursor::string));
+        case "attributes" -> {
+          json.requireObject();
+          while (json.nextKey()) {
+            attributes.put(json.key(), attribute(json.key()));
+          }
+        }
+        default -> throw unknownKey(NODE_KEYS);
+      }
+    }
+    String op = words.getOrDefault("op", "");
+    int dot = op.lastIndexOf('.');
+    return opset -> {
+      NodeDef node =
+          new NodeDef(
+              words.getOrDefault("name", ""),
+              op.substring(dot + 1),
+              op.substring(0, Math.max(dot, 0)),
+              dot < 0 ? opset : 1,
+              names.getOrDefault("inputs", List.of()),
+              names.getOrDefault("outputs", List.of()),
+              new Attributes(attributes),
+              position);
+      AttributeNames.check(node);
+      return node;
+    };
+  }
+
+  private Object attribute(String name) throws IOException {
+    if (name.equals("value")) {
+      return constant();
+    }
+    if (TYPE_ATTRIBUTES.contains(name) && json.atString()) {
+      return ElementTypes.code(ElementTypes.ofName(json.string()));
+    }
+    JsonCursor.Reader<Object> scalar = item -> json.atString() ? json.string() : json.number();
+    return json.atList() ? json.list(scalar) : scalar.read(json);
+  }
+
+  private static List<Declared> unread(List<NodeDef> nodes) {
+    Map<String, Declared> unread = new LinkedHashMap<>();
+    for (NodeDef node : nodes) {
+      node.outputs().forEach(name -> unread.put(name, Declared.nameOnly(name, node.position())));
+    }
+    nodes.forEach(node -> node.inputs().forEach(unread::remove));
+    unread.remove("");
+    return List.copyOf(unread.values());
+  }
+
+  private InputException unknownKey(List<String> known) throws IOException {
+    String hint = Spelling.suggestion(json.key(), known);
+    return new InputException(
+        "unknown key '"
+            + json.key()
+            + "'"
+            + (hint.isEmpty() ? "; the keys here are " + String.join(", ", known) : hint));
+  }
+}

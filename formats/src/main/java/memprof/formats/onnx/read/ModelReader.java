@@ -1,0 +1,98 @@
+package memprof.formats.onnx.read;
+
+import java.util.Collections;
+import java.util.Locale;
+import java.util.Set;
+import memprof.core.InputException;
+import memprof.core.Spelling;
+import memprof.formats.Source;
+import memprof.formats.onnx.model.Model;
+import memprof.formats.proto.BinaryReader;
+import memprof.formats.proto.JsonReader;
+import memprof.formats.proto.Message;
+import memprof.formats.proto.MessageType;
+import memprof.formats.proto.Schema;
+import memprof.formats.proto.TextReader;
+import memprof.formats.proto.UnknownField;
+
+/** Tells the forms of an ONNX file apart, and reads each. */
+public final class ModelReader {
+  private static final int IR_VERSION_TAG = 0x08;
+  private static final Set<String> TEXT_FIELDS = Set.of("ir_version", "graph", "opset_import");
+
+  private enum Form {
+    BINARY,
+    TEXT,
+    JSON,
+    OTHER
+  }
+
+  /** Loaded on first use, so that files of other formats don't pay for it. */
+  private static final class Fields {
+    static final MessageType MODEL = Schema.load(ModelReader.class, "onnx.fields").message("Model");
+  }
+
+  private ModelReader() {}
+
+  public static boolean recognises(Source source) {
+    return form(source) != Form.OTHER;
+  }
+
+  public static Model read(Source source) {
+    Model model =
+        switch (form(source)) {
+          case TEXT ->
+              ModelDecoder.decode(
+                  TextReader.read(source.name(), source.text(), Fields.MODEL, ModelReader::refuse));
+          case JSON ->
+              HandWrittenReader.recognises(source)
+                  ? HandWrittenReader.read(source)
+                  : ModelDecoder.decode(JsonReader.read(source, Fields.MODEL, ModelReader::refuse));
+          case BINARY, OTHER -> binary(source);
+        };
+    return ExternalData.resolve(model, source);
+  }
+
+  private static Model binary(Source source) {
+    if (source.headText().startsWith("version https://git-lfs")) {
+      throw new InputException("this is a Git LFS pointer, not the model; run 'git lfs pull'");
+    }
+    Message model = BinaryReader.read(source, Fields.MODEL, TensorDecoder::withoutWeights);
+    if (!model.has("graph") || !model.has("opset_import")) {
+      throw new InputException(
+          "the file is cut short or corrupt: it has no "
+              + (model.has("graph") ? "opset_import" : "graph")
+              + "; download or export it again");
+    }
+    return ModelDecoder.decode(model);
+  }
+
+  private static Form form(Source source) {
+    byte[] head = source.head();
+    if (head.length > 1 && head[0] == IR_VERSION_TAG && head[1] > 0) {
+      return Form.BINARY;
+    }
+    String text = source.headText().stripLeading();
+    if (text.startsWith("{")) {
+      return Form.JSON;
+    }
+    if (TEXT_FIELDS.stream().anyMatch(text::contains)
+        && !Collections.disjoint(TextReader.topLevelFields(text), TEXT_FIELDS)) {
+      return Form.TEXT;
+    }
+    // A damaged model still deserves ONNX's error, unless it is text that another format may own.
+    boolean named = source.name().toLowerCase(Locale.ROOT).endsWith(".onnx");
+    return named && TextReader.topLevelFields(text).isEmpty() ? Form.BINARY : Form.OTHER;
+  }
+
+  private static void refuse(UnknownField field) {
+    throw new InputException(
+        field.position(),
+        "an ONNX "
+            + field.owner().name().toLowerCase(Locale.ROOT)
+            + " has no field '"
+            + field.name()
+            + "'"
+            + Spelling.suggestion(field.name(), field.owner().fieldNames()));
+  }
+}

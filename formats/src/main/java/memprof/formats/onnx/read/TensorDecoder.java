@@ -1,0 +1,158 @@
+package memprof.formats.onnx.read;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import memprof.core.InputException;
+import memprof.core.Position;
+import memprof.core.graph.DataType;
+import memprof.core.graph.Shape;
+import memprof.formats.onnx.graph.Numbers;
+import memprof.formats.onnx.graph.Operand;
+import memprof.formats.onnx.model.Declared;
+import memprof.formats.onnx.model.Dim;
+import memprof.formats.onnx.model.ElementTypes;
+import memprof.formats.onnx.model.Stored;
+import memprof.formats.proto.Message;
+
+/** Turns stored tensors and declared types into their records. */
+final class TensorDecoder {
+  private static final List<String> DATA_FIELDS =
+      List.of("raw_data", "float_data", "double_data", "int32_data", "int64_data");
+
+  private TensorDecoder() {}
+
+  /** Drops the elements of a tensor that no shape could need. Other messages pass unchanged. */
+  static Message withoutWeights(Message message) {
+    if (!message.type().name().equals("Tensor") || ElementTypes.isKept(header(message))) {
+      return message;
+    }
+    Message.Builder trimmed = message.toBuilder().clear("external_data");
+    DATA_FIELDS.forEach(trimmed::clear);
+    return trimmed.build();
+  }
+
+  static Stored dense(Message tensor) {
+    Operand operand = header(tensor);
+    if (!ElementTypes.isKept(operand)) {
+      return Stored.of(operand);
+    }
+    if (tensor.string("data_location", "").equals("EXTERNAL")) {
+      return new Stored(operand, external(tensor));
+    }
+    Numbers data = elements(tensor, operand.type());
+    return Stored.of(data.size() == operand.shape().elements() ? operand.holding(data) : operand);
+  }
+
+  static Stored sparse(Message tensor) {
+    Operand values = dense(tensor.message("values")).operand();
+    return Stored.of(Operand.of(values.type(), Shape.of(tensor.integers("dims"))));
+  }
+
+  static Declared declared(String name, Message type, Position position) {
+    Message inner = type;
+    boolean collection = false;
+    while (inner.has("optional_type") || inner.has("sequence_type")) {
+      collection |= inner.has("sequence_type");
+      inner =
+          inner
+              .message(inner.has("sequence_type") ? "sequence_type" : "optional_type")
+              .message("elem_type");
+    }
+    Message tensor = inner.message(inner.has("tensor_type") ? "tensor_type" : "sparse_tensor_type");
+    long code = tensor.integer("elem_type", 0);
+    List<Dim> dims = new ArrayList<>();
+    for (Message dim : tensor.message("shape").messages("dim")) {
+      // Some converters write -1 or "?" for a size that is not fixed.
+      long size = dim.integer("dim_value", -1);
+      String symbol = dim.string("dim_param", "");
+      dims.add(size >= 0 ? Dim.of(size) : symbol.equals("?") ? Dim.UNKNOWN : Dim.named(symbol));
+    }
+    return new Declared(
+        name,
+        code == 0 ? Optional.empty() : Optional.of(ElementTypes.ofCode(code)),
+        tensor.has("shape") ? Optional.of(List.copyOf(dims)) : Optional.empty(),
+        collection || inner.has("map_type"),
+        position);
+  }
+
+  /** Little-endian elements of a type that {@link ElementTypes#isKept} accepts. */
+  static Numbers raw(DataType type, byte[] bytes) {
+    int width = type.bits() / 8;
+    long[] bits = new long[bytes.length / width];
+    for (int i = 0; i < bits.length * width; i++) {
+      bits[i / width] |= (bytes[i] & 0xFFL) << (8 * (i % width));
+    }
+    return fromBits(type, bits);
+  }
+
+  private static Operand header(Message tensor) {
+    try {
+      return Operand.of(
+          ElementTypes.ofCode(tensor.integer("data_type", 0)), Shape.of(tensor.integers("dims")));
+    } catch (InputException e) {
+      throw e.about("tensor '" + tensor.string("name", "") + "'").at(tensor.position());
+    }
+  }
+
+  private static Numbers elements(Message tensor, DataType type) {
+    if (tensor.has("raw_data")) {
+      return raw(type, tensor.bytes("raw_data"));
+    }
+    if (type == DataType.FLOAT32 || type == DataType.FLOAT64) {
+      List<Double> reals = tensor.reals(type == DataType.FLOAT32 ? "float_data" : "double_data");
+      return Numbers.ofReals(reals.stream().mapToDouble(Double::doubleValue).toArray());
+    }
+    List<Long> bits = tensor.integers(type == DataType.INT64 ? "int64_data" : "int32_data");
+    return fromBits(type, bits.stream().mapToLong(Long::longValue).toArray());
+  }
+
+  private static Numbers fromBits(DataType type, long[] bits) {
+    if (ElementTypes.isInteger(type)) {
+      int unused = type.label().startsWith("int") ? Long.SIZE - type.bits() : 0;
+      Arrays.setAll(bits, i -> bits[i] << unused >> unused);
+      return Numbers.ofIntegers(bits);
+    }
+    double[] reals = new double[bits.length];
+    for (int i = 0; i < reals.length; i++) {
+      reals[i] =
+          switch (type) {
+            case FLOAT64 -> Double.longBitsToDouble(bits[i]);
+            case FLOAT32 -> Float.intBitsToFloat((int) bits[i]);
+            case BFLOAT16 -> Float.intBitsToFloat((int) bits[i] << 16);
+            default -> half((int) bits[i]);
+          };
+    }
+    return Numbers.ofReals(reals);
+  }
+
+  private static double half(int bits) {
+    int exponent = (bits >> 10) & 0x1F;
+    int fraction = bits & 0x3FF;
+    double magnitude =
+        switch (exponent) {
+          case 0 -> Math.scalb((double) fraction, -24);
+          case 0x1F -> fraction == 0 ? Double.POSITIVE_INFINITY : Double.NaN;
+          default -> Math.scalb((double) (fraction + 0x400), exponent - 25);
+        };
+    return (bits & 0x8000) == 0 ? magnitude : -magnitude;
+  }
+
+  private static Optional<Stored.External> external(Message tensor) {
+    Map<String, String> entries = new HashMap<>();
+    for (Message entry : tensor.messages("external_data")) {
+      entries.put(entry.string("key", ""), entry.string("value", ""));
+    }
+    try {
+      return Optional.of(
+          new Stored.External(
+              entries.getOrDefault("location", ""),
+              Long.parseLong(entries.getOrDefault("offset", "0"))));
+    } catch (NumberFormatException e) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,180 @@
+package memprof.formats.proto;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import memprof.core.InputException;
+import memprof.core.Position;
+import memprof.formats.Source;
+
+/** Walks a JSON file token by token with Jackson, and turns each fault into one with a place. */
+public final class JsonCursor {
+  private static final JsonFactory FACTORY =
+      JsonFactory.builder().enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION).build();
+
+  private final JsonParser parser;
+  private final String file;
+
+  /** Reads the value at which a cursor stands, and leaves it at that value's last token. */
+  public interface Reader<T> {
+    T read(JsonCursor json) throws IOException;
+  }
+
+  private JsonCursor(JsonParser parser, String file) {
+    this.parser = parser;
+    this.file = file;
+  }
+
+  /** Reads a file that is one JSON value. */
+  public static <T> T read(Source source, Reader<T> reader) {
+    return peek(
+        source,
+        json -> {
+          T value = reader.read(json);
+          if (json.parser.nextToken() != null) {
+            throw json.expected("the end of the file");
+          }
+          return value;
+        });
+  }
+
+  /** Reads as much of a file as the reader wants. */
+  public static <T> T peek(Source source, Reader<T> reader) {
+    try (InputStream in = source.open();
+        JsonParser parser = FACTORY.createParser(in)) {
+      JsonCursor json = new JsonCursor(parser, source.name());
+      try {
+        parser.nextToken();
+        return reader.read(json);
+      } catch (JsonProcessingException e) {
+        String cause =
+            e.getOriginalMessage().contains("end-of-input")
+                ? "the file is cut short, or a closing bracket or quote is missing"
+                : e.getOriginalMessage().replaceFirst("(?s) \\((for|not recognized|start) .*", "");
+        throw new InputException(json.at(parser.currentLocation()), "invalid JSON: " + cause);
+      } catch (InputException e) {
+        throw e.at(json.position());
+      }
+    } catch (IOException e) {
+      throw source.unreadable(e);
+    }
+  }
+
+  /** Where the current token starts. */
+  public Position position() {
+    return at(parser.currentTokenLocation());
+  }
+
+  public boolean atObject() {
+    return parser.currentToken() == JsonToken.START_OBJECT;
+  }
+
+  public boolean atList() {
+    return parser.currentToken() == JsonToken.START_ARRAY;
+  }
+
+  public boolean atString() {
+    return parser.currentToken() == JsonToken.VALUE_STRING;
+  }
+
+  public boolean atNull() {
+    return parser.currentToken() == JsonToken.VALUE_NULL;
+  }
+
+  public void requireObject() {
+    if (!atObject()) {
+      throw expected("'{'");
+    }
+  }
+
+  /** Moves to the value of the object's next key, or to the object's end. */
+  public boolean nextKey() throws IOException {
+    return parser.nextToken() == JsonToken.FIELD_NAME && parser.nextToken() != null;
+  }
+
+  /** The key of the current value. */
+  public String key() throws IOException {
+    return parser.currentName();
+  }
+
+  /** Moves to the list's next item, or to the list's end. */
+  public boolean nextItem() throws IOException {
+    return parser.nextToken() != JsonToken.END_ARRAY;
+  }
+
+  public <T> List<T> list(Reader<T> item) throws IOException {
+    if (!atList()) {
+      throw expected("'['");
+    }
+    List<T> items = new ArrayList<>();
+    while (nextItem()) {
+      items.add(item.read(this));
+    }
+    return items;
+  }
+
+  public void skip() throws IOException {
+    parser.skipChildren();
+  }
+
+  public String string() throws IOException {
+    if (!atString()) {
+      throw expected("a quoted string");
+    }
+    return parser.getText();
+  }
+
+  /** A Long or a Double. True and false are 1 and 0. */
+  public Number number() throws IOException {
+    return switch (parser.currentToken()) {
+      case VALUE_NUMBER_INT -> Long.valueOf(parser.getLongValue());
+      case VALUE_NUMBER_FLOAT -> Double.valueOf(parser.getDoubleValue());
+      case VALUE_TRUE -> Long.valueOf(1);
+      case VALUE_FALSE -> Long.valueOf(0);
+      default -> throw expected("a number");
+    };
+  }
+
+  public long integer() throws IOException {
+    if (parser.currentToken() != JsonToken.VALUE_NUMBER_INT) {
+      throw expected("a whole number");
+    }
+    return parser.getLongValue();
+  }
+
+  /** Decodes a base64 string as it streams by, and keeps its first bytes. */
+  byte[] base64(int most) throws IOException {
+    if (!atString()) {
+      throw expected("a base64 string");
+    }
+    ByteArrayOutputStream kept =
+        new ByteArrayOutputStream() {
+          @Override
+          public synchronized void write(byte[] bytes, int offset, int length) {
+            super.write(bytes, offset, Math.min(length, most - size()));
+          }
+        };
+    try {
+      parser.readBinaryValue(kept);
+    } catch (IllegalArgumentException e) {
+      throw expected("a base64 string");
+    }
+    return kept.toByteArray();
+  }
+
+  public InputException expected(String what) {
+    return new InputException(position(), "expected " + what + " here");
+  }
+
+  private Position at(JsonLocation place) {
+    return Position.of(file, Math.max(1, place.getLineNr()), Math.max(1, place.getColumnNr()));
+  }
+}
