@@ -1,5 +1,6 @@
 package memprof.formats;
 
+import memprof.formats.nntrainer.NntrainerFormat;
 import java.util.List;
 import memprof.core.InputException;
 import memprof.core.definition.Definition;
@@ -11,7 +12,7 @@ public final class Formats {
 
   /** In the order in which they are offered a file. */
   public static List<Format> all() {
-    return List.of(new OnnxFormat());
+    return List.of(new NntrainerFormat(), new OnnxFormat());
   }
 
   public static Definition read(Source source) {

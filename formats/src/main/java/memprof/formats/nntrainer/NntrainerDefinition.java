@@ -1,0 +1,161 @@
+package memprof.formats.nntrainer;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import memprof.core.InputException;
+import memprof.core.Note;
+import memprof.core.Words;
+import memprof.core.definition.Binding;
+import memprof.core.definition.Definition;
+import memprof.core.definition.Optimizer;
+import memprof.core.definition.Sample;
+import memprof.core.definition.Setting;
+import memprof.core.definition.Settings;
+import memprof.core.gpu.Architecture;
+import memprof.core.graph.DataType;
+import memprof.core.graph.Layer;
+import memprof.core.graph.Network;
+import memprof.core.graph.Phase;
+import memprof.core.graph.Shape;
+import memprof.core.memory.Footprint;
+import memprof.core.memory.Overhead;
+import memprof.formats.nntrainer.CompiledGraph.Finalized;
+
+/** An INI model with its implied layers, ready to be compiled for training or for inference. */
+final class NntrainerDefinition implements Definition {
+  private record Bound(Network network, Footprint footprint, List<Overhead.Item> outside, List<Note> notes, Optional<Optimizer> optimizer, OptionalLong imageSide) implements Binding {
+    @Override
+    public List<Overhead.Item> overhead(Architecture architecture) {
+      return outside;
+    }
+  }
+
+  private final ModelFile file;
+  private final List<Node> nodes;
+
+  NntrainerDefinition(ModelFile file) {
+    this.file = file;
+    this.nodes = Realizers.realize(file);
+  }
+
+  @Override
+  public String format() {
+    return NntrainerFormat.NAME;
+  }
+
+  @Override
+  public Set<Setting<?>> settings() {
+    return Set.of(Setting.BATCH, Setting.INPUTS, Setting.PHASE, Setting.RUNTIME, Setting.OPTIMIZER, Setting.IMAGE_SIDE);
+  }
+
+  @Override
+  public Binding bind(Settings settings) {
+    settings.runtime(List.of(NntrainerFormat.NAME));
+    checkInputNames(settings);
+    Section model = file.model();
+    List<Note> notes = new ArrayList<>();
+    Phase phase = phase(settings, notes);
+    Optional<Optimizer> optimizer = optimizer(settings, phase);
+    checkPrecision(phase, notes);
+    long batch = settings.get(Setting.BATCH).orElseGet(() -> model.positive("batch_size", 1));
+    if (!settings.has(Setting.BATCH) && !model.has("batch_size")) {
+      notes.add(Note.assumption("[Model] has no batch_size, so the batch is 1 (--batch)."));
+    }
+    boolean optimised = model.flag("memory_optimization", true);
+    List<Node> ordered = ExecutionOrder.of(phase == Phase.TRAIN ? Realizers.withLoss(nodes, model) : nodes);
+    List<Finalized> layers = CompiledGraph.compile(ordered, optimised, node -> sourceShape(node, settings).with(LayerContext.BATCH, batch));
+    if (phase == Phase.TRAIN) {
+      CompiledGraph.checkTrainable(layers);
+    }
+    NntrainerRuntime runtime = new NntrainerRuntime(layers, optimizer, optimised, model);
+    OptionalLong side = layers.stream().filter(layer -> layer.node().inputs().isEmpty()).map(layer -> layer.inputs().get(0).shape())
+        .filter(this::isImage).mapToLong(shape -> Math.max(shape.dim(LayerContext.HEIGHT), shape.dim(LayerContext.WIDTH))).max();
+    return new Bound(network(phase, batch, layers, runtime.parameterBytes()), runtime.footprint(), runtime.overhead(), notes, optimizer, side);
+  }
+
+  private Network network(Phase phase, long batch, List<Finalized> layers, long[] parameterBytes) {
+    List<Layer> rows = new ArrayList<>();
+    Set<String> results = new HashSet<>();
+    for (Finalized layer : layers) {
+      Node node = layer.node();
+      rows.add(new Layer(node.name(), node.type(), layer.inputs(), layer.outputs(), parameterBytes[rows.size()], node.section().position()));
+      if (layer.outputsRead().isEmpty() && phase == Phase.TEST) {
+        layer.outputs().forEach(output -> results.add(output.name()));
+      }
+    }
+    return new Network(file.name(), phase, batch, rows, results);
+  }
+
+  private Phase phase(Settings settings, List<Note> notes) {
+    if (settings.has(Setting.PHASE)) {
+      return settings.get(Setting.PHASE).orElseThrow();
+    }
+    boolean loss = file.model().has("loss") || nodes.stream().anyMatch(node -> node.rule().has(LayerRule.Trait.TAKES_LABEL));
+    if (loss && (file.optimizer().isPresent() || settings.has(Setting.OPTIMIZER))) {
+      notes.add(Note.assumption("The model has a loss and an optimizer, so this is training (--phase)."));
+      return Phase.TRAIN;
+    }
+    notes.add(Note.assumption("The model has no " + (loss ? "optimizer" : "loss") + ", so this is inference (--phase)."));
+    return Phase.TEST;
+  }
+
+  private Optional<Optimizer> optimizer(Settings settings, Phase phase) {
+    if (phase == Phase.TEST) {
+      settings.refuse(Setting.OPTIMIZER, "to inference; add --phase train");
+      return Optional.empty();
+    }
+    Optimizer chosen = settings.get(Setting.OPTIMIZER).or(file::optimizer)
+        .orElseThrow(() -> new InputException(file.model().position(), "NNTrainer can't train without an optimizer; add an [Optimizer] section, or give --optimizer"));
+    if (!ModelFile.OPTIMIZERS.contains(Words.of(chosen))) {
+      throw new InputException("--optimizer " + Words.of(chosen) + " does not apply to NNTrainer, which has " + String.join(", ", ModelFile.OPTIMIZERS));
+    }
+    return Optional.of(chosen);
+  }
+
+  /** Narrower types only shrink inference. Training in them adds copies that are not modelled. */
+  private void checkPrecision(Phase phase, List<Note> notes) {
+    Section model = file.model();
+    boolean narrowLayers = nodes.stream().anyMatch(node -> !node.section().word("weight_dtype", "fp32").equals("fp32"));
+    if (narrowLayers || !model.word("model_tensor_type", "fp32-fp32").equals("fp32-fp32")) {
+      String text = "Types other than FP32 (model_tensor_type, weight_dtype) are not modelled";
+      if (phase == Phase.TRAIN) {
+        throw model.fault("model_tensor_type", text + " in training; remove them to see the FP32 figures");
+      }
+      notes.add(Note.warning(text + ": every tensor is counted as FP32, which overstates it."));
+    }
+    if (model.flag("fsu", false)) {
+      notes.add(Note.warning("fsu swaps weights to storage; here they all count as resident."));
+    }
+  }
+
+  private Shape sourceShape(Node node, Settings settings) {
+    Sample given = settings.map(Setting.INPUTS).get(node.name());
+    Shape shape = node.section().shape("input_shape");
+    if (given != null) {
+      int rank = given.shape().rank();
+      if (rank > 3 || given.shape().elements() == 0 || given.type().orElse(DataType.FLOAT32) != DataType.FLOAT32) {
+        throw new InputException("--input takes a float32 sample of up to three axes, none empty, as CxHxW");
+      }
+      shape = Shape.of(1, 1, 1, 1).slice(0, 4 - rank).append(given.shape());
+    }
+    Optional<Long> side = settings.get(Setting.IMAGE_SIDE);
+    return side.isPresent() && isImage(shape) ? shape.with(LayerContext.HEIGHT, side.get()).with(LayerContext.WIDTH, side.get()) : shape;
+  }
+
+  private boolean isImage(Shape shape) {
+    return shape.dim(LayerContext.HEIGHT) > 1 && nodes.stream().anyMatch(node -> node.type().startsWith("conv2d"));
+  }
+
+  private void checkInputNames(Settings settings) {
+    List<String> sources = nodes.stream().filter(node -> node.inputs().isEmpty()).map(Node::name).toList();
+    for (String name : settings.map(Setting.INPUTS).keySet()) {
+      if (!sources.contains(name)) {
+        throw new InputException("--input names '" + name + "', but the inputs are " + Words.someOf(sources));
+      }
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package memprof.formats.nntrainer;
+
+import java.util.List;
+import java.util.Map;
+import memprof.core.definition.Definition;
+import memprof.formats.Format;
+import memprof.formats.Source;
+
+/** NNTrainer's INI models. */
+public final class NntrainerFormat implements Format {
+  static final String NAME = "nntrainer";
+
+  @Override
+  public String name() {
+    return NAME;
+  }
+
+  @Override
+  public boolean recognises(Source source) {
+    return IniReader.startsWithSection(source.headText());
+  }
+
+  @Override
+  public Definition read(Source source) {
+    return new NntrainerDefinition(ModelFile.read(source));
+  }
+
+  @Override
+  public Map<String, List<String>> layerTypes() {
+    return LayerRules.typesByFamily();
+  }
+}
