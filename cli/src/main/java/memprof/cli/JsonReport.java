@@ -53,6 +53,7 @@ final class JsonReport implements Report {
       if (profile.fit().isPresent()) {
         fit(profile.fit().get(), profile.measurement(), json);
       }
+      PlanJson.write(profile, json);
       if (profile.measurement().limits().gpu().isEmpty()) {
         strings("smallest_gpus", profile.smallestCards().stream().map(Gpu::name), json);
       }
@@ -193,8 +194,7 @@ final class JsonReport implements Report {
     }
   }
 
-  private static void strings(String key, Stream<String> values, JsonGenerator json)
-      throws IOException {
+  static void strings(String key, Stream<String> values, JsonGenerator json) throws IOException {
     json.writeArrayFieldStart(key);
     for (String value : values.toList()) {
       json.writeString(value);

@@ -60,6 +60,7 @@ final class ProfileCommand implements Callable<Integer> {
 
   @Mixin LimitOptions limits = new LimitOptions();
   @Mixin SettingOptions settings = new SettingOptions();
+  @Mixin PlanOptions plans = new PlanOptions();
 
   @Option(names = "--format", paramLabel = "FORMAT", description = "text (the default) or json.")
   String format = "text";
@@ -82,7 +83,7 @@ final class ProfileCommand implements Callable<Integer> {
       throw new InputException(
           "name a net, as in 'memprof net.prototxt --gpu 11GB' (see 'memprof --help')");
     }
-    Question question = limits.question(settings.settings());
+    Question question = plans.addTo(limits.question(settings.settings()));
     Report report = report();
     int exitCode = ExitCode.OK;
     for (String file : files) {

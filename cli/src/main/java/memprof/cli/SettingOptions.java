@@ -106,9 +106,6 @@ final class SettingOptions {
   @Option(names = "--init", paramLabel = "FILE", description = "Caffe2: the init net.")
   @Nullable String init;
 
-  @Option(names = "--keep", paramLabel = "BLOB", description = "A blob that a plan must not free.")
-  List<String> keep = new ArrayList<>();
-
   Settings settings() {
     Settings all = Settings.NONE;
     all = one(all, Setting.BATCH, batch, OptionValues::positive);
@@ -132,8 +129,7 @@ final class SettingOptions {
     all = one(all, Setting.LOSS, loss, text -> OptionValues.choice(text, Loss.class));
     all = many(all, Setting.FREEZE, freeze);
     all = many(all, Setting.ORTHOGONAL, orthogonal);
-    all = one(all, Setting.INIT, init, OptionValues::path);
-    return many(all, Setting.KEEP, keep);
+    return one(all, Setting.INIT, init, OptionValues::path);
   }
 
   private static <T> Settings one(

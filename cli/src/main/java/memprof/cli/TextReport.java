@@ -39,6 +39,7 @@ final class TextReport implements Report {
     out.print("\n" + sentences.totals() + "\n");
     peak(profile, sentences, out);
     costliest(profile, out);
+    profile.plans().ifPresent(plans -> PlanText.write(profile, plans, display, top, out));
     notes(profile, out);
     answer(profile, sentences, out);
   }

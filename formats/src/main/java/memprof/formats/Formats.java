@@ -1,9 +1,10 @@
 package memprof.formats;
 
-import memprof.formats.nntrainer.NntrainerFormat;
 import java.util.List;
 import memprof.core.InputException;
 import memprof.core.definition.Definition;
+import memprof.formats.caffe2.Caffe2Format;
+import memprof.formats.nntrainer.NntrainerFormat;
 import memprof.formats.onnx.OnnxFormat;
 
 /** The table of formats. */
@@ -12,7 +13,7 @@ public final class Formats {
 
   /** In the order in which they are offered a file. */
   public static List<Format> all() {
-    return List.of(new NntrainerFormat(), new OnnxFormat());
+    return List.of(new Caffe2Format(), new NntrainerFormat(), new OnnxFormat());
   }
 
   public static Definition read(Source source) {

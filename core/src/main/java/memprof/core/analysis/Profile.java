@@ -6,6 +6,7 @@ import memprof.core.Note;
 import memprof.core.gpu.Gpu;
 import memprof.core.graph.Network;
 import memprof.core.memory.Footprint;
+import memprof.core.plan.Plans;
 
 /**
  * Everything that a report shows about one net.
@@ -14,6 +15,7 @@ import memprof.core.memory.Footprint;
  * @param host what a GPU run also holds on the host, where the runtime tracks it
  * @param fit present when a limit was given
  * @param smallestCards common cards that it fits, when no card was given
+ * @param plans present when the question asks for them
  */
 public record Profile(
     String file,
@@ -25,6 +27,7 @@ public record Profile(
     Optional<Host> host,
     Optional<Fit> fit,
     List<Gpu> smallestCards,
+    Optional<Plans> plans,
     List<Note> notes) {
 
   /** The peak of host memory, and whether it is pinned. */

@@ -17,6 +17,7 @@ import memprof.core.memory.Buffer;
 import memprof.core.memory.Footprint;
 import memprof.core.memory.Peak;
 import memprof.core.memory.Space;
+import memprof.core.plan.Plans;
 
 /** Answers a question about a definition in full. */
 public final class Profiler {
@@ -38,6 +39,11 @@ public final class Profiler {
   private static Profile answer(String file, Definition definition, Question question) {
     Reruns reruns = new Reruns(definition, question);
     Measurement base = reruns.base();
+    Optional<Plans> plans =
+        question.plan()
+            ? Optional.of(
+                Plans.of(base.binding().network(), base.binding().footprint(), question.keep()))
+            : Optional.empty();
     return new Profile(
         file,
         definition.format(),
@@ -48,7 +54,8 @@ public final class Profiler {
         host(base.binding()),
         question.limits().any() ? Optional.of(fit(reruns, question.axis())) : Optional.empty(),
         smallestCards(base),
-        notes(base));
+        plans,
+        notes(base, plans));
   }
 
   private static Fit fit(Reruns reruns, String axis) {
@@ -83,8 +90,9 @@ public final class Profiler {
         .toList();
   }
 
-  private static List<Note> notes(Measurement base) {
+  private static List<Note> notes(Measurement base, Optional<Plans> plans) {
     Set<Note> notes = new LinkedHashSet<>(base.binding().notes());
+    plans.ifPresent(found -> notes.addAll(found.notes()));
     base.limits().gpu().ifPresent(gpu -> notes.addAll(gpu.notes()));
     if (base.limits().gpu().isPresent() && !isOnDevice(base)) {
       notes.add(

@@ -1,14 +1,26 @@
 package memprof.core.analysis;
 
+import java.util.List;
 import memprof.core.definition.Settings;
 
 /**
  * What the user asks of a definition.
  *
  * @param axis what to maximise: {@link Largest#BATCH}, {@link Largest#IMAGE} or a dimension's name
+ * @param plan whether to run the planners and list every change that would help
+ * @param keep blobs that no plan may free
  */
-public record Question(Settings settings, Limits limits, String axis) {
+public record Question(
+    Settings settings, Limits limits, String axis, boolean plan, List<String> keep) {
+  public Question(Settings settings, Limits limits, String axis) {
+    this(settings, limits, axis, false, List.of());
+  }
+
   public Question with(Settings others) {
-    return new Question(others, limits, axis);
+    return new Question(others, limits, axis, plan, keep);
+  }
+
+  public Question planned(List<String> kept) {
+    return new Question(settings, limits, axis, true, List.copyOf(kept));
   }
 }

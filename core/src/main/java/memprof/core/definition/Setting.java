@@ -25,7 +25,6 @@ public final class Setting<T> {
   public static final Setting<List<String>> FREEZE = new Setting<>("--freeze");
   public static final Setting<List<String>> ORTHOGONAL = new Setting<>("--orthogonal");
   public static final Setting<Path> INIT = new Setting<>("--init");
-  public static final Setting<List<String>> KEEP = new Setting<>("--keep");
 
   /** Makes every input image a square of this side. Only the search for the largest sets it. */
   public static final Setting<Long> IMAGE_SIDE = new Setting<>("--fit image");

@@ -4,6 +4,7 @@ import static memprof.formats.nntrainer.LayerContext.BATCH;
 import static memprof.formats.nntrainer.LayerContext.CHANNEL;
 import static memprof.formats.nntrainer.LayerContext.HEIGHT;
 import static memprof.formats.nntrainer.LayerContext.WIDTH;
+
 import java.util.List;
 import memprof.core.graph.Shape;
 
@@ -13,18 +14,27 @@ final class AttentionRules {
 
   static List<LayerRule> all() {
     return List.of(
-        LayerRule.of("attention", "scaled_dot_product causal_mask", AttentionRules::plain).inputs(2, 3),
-        LayerRule.of("multi_head_attention",
-            LayerRule.WEIGHT_KEYS + "num_heads projected_key_dim projected_value_dim output_shape dropout_rate return_attention_weight average_attention_weight",
-            AttentionRules::multiHead).inputs(3, 4),
-        LayerRule.of("mol_attention", LayerRule.WEIGHT_KEYS + "unit mol_k", AttentionRules::mixtureOfLogistics).inputs(3, 4),
+        LayerRule.of("attention", "scaled_dot_product causal_mask", AttentionRules::plain)
+            .inputs(2, 3),
+        LayerRule.of(
+                "multi_head_attention",
+                LayerRule.WEIGHT_KEYS
+                    + "num_heads projected_key_dim projected_value_dim output_shape dropout_rate return_attention_weight average_attention_weight",
+                AttentionRules::multiHead)
+            .inputs(3, 4),
+        LayerRule.of(
+                "mol_attention",
+                LayerRule.WEIGHT_KEYS + "unit mol_k",
+                AttentionRules::mixtureOfLogistics)
+            .inputs(3, 4),
         LayerRule.of("positional_encoding", "max_timestep", AttentionRules::positions));
   }
 
   private static void plain(LayerContext layer) {
     Shape query = layer.input();
     Shape value = layer.inputs().get(1);
-    layer.require(query.dim(WIDTH) == value.dim(WIDTH), "the query and the value must be equally wide");
+    layer.require(
+        query.dim(WIDTH) == value.dim(WIDTH), "the query and the value must be equally wide");
     layer.scratch("weights", query.with(WIDTH, value.dim(HEIGHT)), Lifespan.ITERATION);
     layer.output(query);
   }
@@ -35,9 +45,15 @@ final class AttentionRules {
     Shape key = layer.inputs().get(1);
     Shape value = layer.inputs().get(2);
     long heads = keys.positive("num_heads");
-    layer.require(query.dim(CHANNEL) == 1 && key.dim(CHANNEL) == 1 && value.dim(CHANNEL) == 1 && key.dim(HEIGHT) == value.dim(HEIGHT),
+    layer.require(
+        query.dim(CHANNEL) == 1
+            && key.dim(CHANNEL) == 1
+            && value.dim(CHANNEL) == 1
+            && key.dim(HEIGHT) == value.dim(HEIGHT),
         "attention needs one channel, and as many keys as values");
-    layer.require(keys.has("projected_key_dim") || query.dim(WIDTH) % heads == 0, "the query's width must divide into " + heads + " heads");
+    layer.require(
+        keys.has("projected_key_dim") || query.dim(WIDTH) % heads == 0,
+        "the query's width must divide into " + heads + " heads");
     long keyHead = keys.positive("projected_key_dim", query.dim(WIDTH) / heads);
     long keyWidth = Math.multiplyExact(heads, keyHead);
     long valueWidth = Math.multiplyExact(heads, keys.positive("projected_value_dim", keyHead));
@@ -52,7 +68,8 @@ final class AttentionRules {
     Shape scores = Shape.of(query.dim(BATCH), heads, query.dim(HEIGHT), key.dim(HEIGHT));
     layer.scratchWithGradient("attention_weight", scores, Lifespan.ITERATION);
     layer.dropoutMask(scores);
-    layer.scratchWithGradient("attention_output", query.with(WIDTH, valueWidth), Lifespan.ITERATION);
+    layer.scratchWithGradient(
+        "attention_output", query.with(WIDTH, valueWidth), Lifespan.ITERATION);
     layer.output(query.with(WIDTH, outWidth));
     if (!keys.word("return_attention_weight", "none").equals("none")) {
       layer.output(keys.flag("average_attention_weight", true) ? scores.with(CHANNEL, 1) : scores);
@@ -71,7 +88,9 @@ final class AttentionRules {
     Shape state = layer.inputs().get(2);
     long unit = layer.keys().positive("unit");
     long mixtures = layer.keys().positive("mol_k");
-    layer.require(query.dim(WIDTH) == value.dim(WIDTH) && state.dim(WIDTH) == mixtures, "the query must be as wide as the value, and the state as mol_k");
+    layer.require(
+        query.dim(WIDTH) == value.dim(WIDTH) && state.dim(WIDTH) == mixtures,
+        "the query must be as wide as the value, and the state as mol_k");
     layer.weight("fc_w", query.dim(WIDTH), unit);
     layer.weight("fc_bias", unit);
     layer.weight("fc_proj_w", unit, 3 * mixtures);
@@ -91,6 +110,9 @@ final class AttentionRules {
 
   private static void positions(LayerContext layer) {
     layer.output(layer.input());
-    layer.scratch("positional_encoding", Shape.of(layer.keys().positive("max_timestep"), layer.input().dim(WIDTH)), Lifespan.ALWAYS);
+    layer.scratch(
+        "positional_encoding",
+        Shape.of(layer.keys().positive("max_timestep"), layer.input().dim(WIDTH)),
+        Lifespan.ALWAYS);
   }
 }

@@ -31,7 +31,13 @@ final class CompiledGraph {
    * @param sharing what it does in place in this graph
    * @param outputsRead the outputs that other layers read
    */
-  record Finalized(Node node, LayerContext context, List<Tensor> inputs, List<Tensor> outputs, Sharing sharing, Set<Integer> outputsRead) {
+  record Finalized(
+      Node node,
+      LayerContext context,
+      List<Tensor> inputs,
+      List<Tensor> outputs,
+      Sharing sharing,
+      Set<Integer> outputsRead) {
     /** The input whose memory an output shares, if any. */
     OptionalInt viewedInput(int output) {
       return CompiledGraph.viewedInput(sharing, output);
@@ -44,8 +50,10 @@ final class CompiledGraph {
 
   private final Map<String, Finalized> layers = new LinkedHashMap<>();
   private final Map<String, TreeSet<Integer>> outputsRead = new HashMap<>();
+
   /** Layers whose outputs other layers view too, so that nothing may overwrite them. */
   private final Set<String> restricting = new HashSet<>();
+
   private final boolean optimised;
   private int storages;
 
@@ -54,10 +62,17 @@ final class CompiledGraph {
   }
 
   /** {@code sourceShape} gives the whole input of a layer that reads no other. */
-  static List<Finalized> compile(List<Node> ordered, boolean optimised, Function<Node, Shape> sourceShape) {
+  static List<Finalized> compile(
+      List<Node> ordered, boolean optimised, Function<Node, Shape> sourceShape) {
     CompiledGraph graph = new CompiledGraph(optimised);
     for (Node node : ordered) {
-      node.inputs().forEach(input -> graph.outputsRead.computeIfAbsent(input.layer(), name -> new TreeSet<>()).add(input.output()));
+      node.inputs()
+          .forEach(
+              input ->
+                  graph
+                      .outputsRead
+                      .computeIfAbsent(input.layer(), name -> new TreeSet<>())
+                      .add(input.output()));
     }
     for (Node node : ordered) {
       try {
@@ -76,9 +91,14 @@ final class CompiledGraph {
     Set<String> needGradient = new HashSet<>();
     for (Finalized layer : layers) {
       Node node = layer.node();
-      boolean derives = node.inputs().stream().anyMatch(input -> needGradient.contains(input.layer()));
+      boolean derives =
+          node.inputs().stream().anyMatch(input -> needGradient.contains(input.layer()));
       if (derives && node.rule().has(Trait.NO_DERIVATIVE)) {
-        throw Node.blame(node.section(), new InputException(node.type() + " can't pass a gradient back, so the layers before it need trainable = false"));
+        throw Node.blame(
+            node.section(),
+            new InputException(
+                node.type()
+                    + " can't pass a gradient back, so the layers before it need trainable = false"));
       }
       if (derives || layer.trained()) {
         needGradient.add(node.name());
@@ -87,25 +107,47 @@ final class CompiledGraph {
   }
 
   private void add(Node node, Function<Node, Shape> sourceShape) {
-    List<Tensor> inputs = node.inputs().isEmpty()
-        ? List.of(new Tensor(node.name() + ":input", DataType.FLOAT32, sourceShape.apply(node), storages++, Tensor.Role.INPUT))
-        : node.inputs().stream().map(this::tensor).toList();
+    List<Tensor> inputs =
+        node.inputs().isEmpty()
+            ? List.of(
+                new Tensor(
+                    node.name() + ":input",
+                    DataType.FLOAT32,
+                    sourceShape.apply(node),
+                    storages++,
+                    Tensor.Role.INPUT))
+            : node.inputs().stream().map(this::tensor).toList();
     checkDeclaredShape(node, inputs);
     TreeSet<Integer> read = outputsRead.getOrDefault(node.name(), new TreeSet<>());
-    LayerContext context = LayerContext.finalized(node, inputs.stream().map(Tensor::shape).toList(), read.isEmpty() ? 0 : read.last() + 1);
+    LayerContext context =
+        LayerContext.finalized(
+            node,
+            inputs.stream().map(Tensor::shape).toList(),
+            read.isEmpty() ? 0 : read.last() + 1);
     Sharing sharing = sharing(node, context.sharing());
     List<Tensor> outputs = new ArrayList<>();
     for (LayerContext.Output output : context.outputs()) {
-      String name = context.outputs().size() == 1 ? node.name() : new Connection(node.name(), outputs.size()).toString();
+      String name =
+          context.outputs().size() == 1
+              ? node.name()
+              : new Connection(node.name(), outputs.size()).toString();
       OptionalInt viewed = viewedInput(sharing, outputs.size());
       int storage = viewed.isPresent() ? inputs.get(viewed.getAsInt()).storage() : storages++;
-      outputs.add(new Tensor(name, DataType.FLOAT32, output.shape(), storage, node.type().equals("input") ? Tensor.Role.INPUT : Tensor.Role.ACTIVATION));
+      outputs.add(
+          new Tensor(
+              name,
+              DataType.FLOAT32,
+              output.shape(),
+              storage,
+              node.type().equals("input") ? Tensor.Role.INPUT : Tensor.Role.ACTIVATION));
     }
     layers.put(node.name(), new Finalized(node, context, inputs, outputs, sharing, read));
   }
 
   private Tensor tensor(Connection connection) {
-    return Objects.requireNonNull(layers.get(connection.layer())).outputs().get(connection.output());
+    return Objects.requireNonNull(layers.get(connection.layer()))
+        .outputs()
+        .get(connection.output());
   }
 
   private static void checkDeclaredShape(Node node, List<Tensor> inputs) {
@@ -113,7 +155,9 @@ final class CompiledGraph {
     if (node.inputs().size() == 1 && section.has("input_shape")) {
       Shape found = inputs.get(0).shape().with(LayerContext.BATCH, 1);
       if (!found.equals(section.shape("input_shape").with(LayerContext.BATCH, 1))) {
-        throw section.fault("input_shape", "input_shape is " + section.text("input_shape") + ", but it reads " + found);
+        throw section.fault(
+            "input_shape",
+            "input_shape is " + section.text("input_shape") + ", but it reads " + found);
       }
     }
   }
@@ -122,7 +166,8 @@ final class CompiledGraph {
     if (!optimised) {
       return Sharing.NONE;
     }
-    boolean restricted = node.inputs().stream().anyMatch(input -> restricting.contains(input.layer()));
+    boolean restricted =
+        node.inputs().stream().anyMatch(input -> restricting.contains(input.layer()));
     if (wanted == Sharing.FANS_OUT || (wanted == Sharing.VIEWS && restricted)) {
       restricting.add(node.name());
       return wanted;

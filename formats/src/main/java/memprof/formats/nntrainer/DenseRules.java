@@ -5,6 +5,7 @@ import static memprof.formats.nntrainer.LayerContext.CHANNEL;
 import static memprof.formats.nntrainer.LayerContext.HEIGHT;
 import static memprof.formats.nntrainer.LayerContext.WIDTH;
 import static memprof.formats.nntrainer.LayerRule.WEIGHT_KEYS;
+
 import java.util.List;
 import memprof.core.graph.Shape;
 import memprof.formats.nntrainer.LayerContext.Sharing;
@@ -12,19 +13,31 @@ import memprof.formats.nntrainer.LayerRule.Trait;
 
 /** Matrix products, tables and normalisations. Each mirrors its file in layers/. */
 final class DenseRules {
-  private static final String NORM_KEYS = "axis epsilon beta_initializer gamma_initializer weight_decay bias_decay";
+  private static final String NORM_KEYS =
+      "axis epsilon beta_initializer gamma_initializer weight_decay bias_decay";
 
   private DenseRules() {}
 
   static List<LayerRule> all() {
     return List.of(
-        LayerRule.of("fully_connected", WEIGHT_KEYS + "unit lora_rank lora_alpha", DenseRules::fullyConnected),
-        LayerRule.of("embedding", WEIGHT_KEYS + "in_dim out_dim", DenseRules::embedding).with(Trait.NO_DERIVATIVE),
+        LayerRule.of(
+            "fully_connected",
+            WEIGHT_KEYS + "unit lora_rank lora_alpha",
+            DenseRules::fullyConnected),
+        LayerRule.of("embedding", WEIGHT_KEYS + "in_dim out_dim", DenseRules::embedding)
+            .with(Trait.NO_DERIVATIVE),
         LayerRule.of("matmul", "print inplace", DenseRules::matmul).inputs(2, 2),
-        LayerRule.of("weight", WEIGHT_KEYS + "dim tensor_dtype weight_name", DenseRules::weight).with(Trait.NO_DERIVATIVE),
-        LayerRule.of("centroid_knn", "num_class", DenseRules::centroids).with(Trait.NO_DERIVATIVE, Trait.TAKES_LABEL),
-        LayerRule.of("batch_normalization", NORM_KEYS + " momentum moving_mean_initializer moving_variance_initializer", DenseRules::batchNorm).with(Trait.FORGETS_INPUT),
-        LayerRule.of("layer_normalization", NORM_KEYS, DenseRules::layerNorm).with(Trait.FORGETS_INPUT));
+        LayerRule.of("weight", WEIGHT_KEYS + "dim tensor_dtype weight_name", DenseRules::weight)
+            .with(Trait.NO_DERIVATIVE),
+        LayerRule.of("centroid_knn", "num_class", DenseRules::centroids)
+            .with(Trait.NO_DERIVATIVE, Trait.TAKES_LABEL),
+        LayerRule.of(
+                "batch_normalization",
+                NORM_KEYS + " momentum moving_mean_initializer moving_variance_initializer",
+                DenseRules::batchNorm)
+            .with(Trait.FORGETS_INPUT),
+        LayerRule.of("layer_normalization", NORM_KEYS, DenseRules::layerNorm)
+            .with(Trait.FORGETS_INPUT));
   }
 
   private static void fullyConnected(LayerContext layer) {
@@ -38,7 +51,8 @@ final class DenseRules {
       layer.weight("loraA", in.dim(WIDTH), rank);
       layer.weight("loraB", rank, unit);
       Shape rows = in.with(CHANNEL, 1);
-      layer.scratchWithGradient("hidden_tmp_lora", rows.with(WIDTH, rank), Lifespan.FORWARD_GRADIENT);
+      layer.scratchWithGradient(
+          "hidden_tmp_lora", rows.with(WIDTH, rank), Lifespan.FORWARD_GRADIENT);
       layer.scratch("hidden_lora", rows.with(WIDTH, unit), Lifespan.FORWARD);
     }
   }
@@ -54,7 +68,9 @@ final class DenseRules {
   private static void matmul(LayerContext layer) {
     Shape left = layer.input();
     Shape right = layer.inputs().get(1);
-    layer.require(left.dim(CHANNEL) == right.dim(CHANNEL) && left.dim(WIDTH) == right.dim(HEIGHT), "matmul needs equal channels and inner sizes");
+    layer.require(
+        left.dim(CHANNEL) == right.dim(CHANNEL) && left.dim(WIDTH) == right.dim(HEIGHT),
+        "matmul needs equal channels and inner sizes");
     layer.output(left.with(WIDTH, right.dim(WIDTH)));
     ElementwiseRules.shareIfAsked(layer, false);
   }

@@ -8,13 +8,28 @@ import memprof.formats.nntrainer.LayerRule.Trait;
 /** Layers whose output has the shape of their input. Each mirrors its file in layers/. */
 final class ElementwiseRules {
   static final List<String> ACTIVATIONS =
-      List.of("relu", "sigmoid", "tanh", "softmax", "softplus", "leaky_relu", "elu", "selu", "mish", "swish", "gelu", "tanh_gelu", "sigmoid_gelu", "none");
+      List.of(
+          "relu",
+          "sigmoid",
+          "tanh",
+          "softmax",
+          "softplus",
+          "leaky_relu",
+          "elu",
+          "selu",
+          "mish",
+          "swish",
+          "gelu",
+          "tanh_gelu",
+          "sigmoid_gelu",
+          "none");
 
   private ElementwiseRules() {}
 
   static List<LayerRule> all() {
     return List.of(
-        LayerRule.of("input", "normalization standardization", ElementwiseRules::input).with(Trait.NO_DERIVATIVE),
+        LayerRule.of("input", "normalization standardization", ElementwiseRules::input)
+            .with(Trait.NO_DERIVATIVE),
         LayerRule.of("activation", "", ElementwiseRules::activation).with(Trait.FORGETS_INPUT),
         LayerRule.of("dropout", "dropout_rate", ElementwiseRules::dropout).anyInputs(),
         plain("addition", "print").anyInputs(),
@@ -43,7 +58,9 @@ final class ElementwiseRules {
     if (layer.keys().flag("inplace", byDefault)) {
       boolean left = layer.keys().word("inplace_direction", "left").equals("left");
       long room = layer.inputs().get(left ? 0 : 1).elements();
-      layer.require(layer.outputs().get(0).shape().elements() <= room, "working in place needs an input as large as the output");
+      layer.require(
+          layer.outputs().get(0).shape().elements() <= room,
+          "working in place needs an input as large as the output");
       layer.share(left ? Sharing.OVERWRITES : Sharing.OVERWRITES_SECOND);
     }
   }
@@ -57,7 +74,9 @@ final class ElementwiseRules {
   }
 
   private static LayerRule binary(String type, boolean inPlace) {
-    return LayerRule.of(type, "print inplace inplace_direction", layer -> arithmetic(layer, inPlace)).inputs(2, 2);
+    return LayerRule.of(
+            type, "print inplace inplace_direction", layer -> arithmetic(layer, inPlace))
+        .inputs(2, 2);
   }
 
   private static void arithmetic(LayerContext layer, boolean inPlace) {

@@ -5,8 +5,8 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -25,9 +25,12 @@ final class ExecutionOrder {
   static List<Node> of(List<Node> nodes) {
     Map<String, List<Node>> readers = new HashMap<>();
     for (Node node : nodes) {
-      node.inputs().forEach(input -> readers.computeIfAbsent(input.layer(), name -> new ArrayList<>()).add(node));
+      node.inputs()
+          .forEach(
+              input -> readers.computeIfAbsent(input.layer(), name -> new ArrayList<>()).add(node));
     }
-    Function<Node, Visit> visit = node -> new Visit(node, readers.getOrDefault(node.name(), List.of()).iterator());
+    Function<Node, Visit> visit =
+        node -> new Visit(node, readers.getOrDefault(node.name(), List.of()).iterator());
     Set<String> started = new HashSet<>();
     Set<String> finished = new HashSet<>();
     Deque<Node> order = new ArrayDeque<>();
@@ -46,7 +49,8 @@ final class ExecutionOrder {
         if (started.add(reader.name())) {
           path.push(visit.apply(reader));
         } else if (!finished.contains(reader.name())) {
-          throw Node.blame(reader.section(), new InputException("input_layers form a cycle through it"));
+          throw Node.blame(
+              reader.section(), new InputException("input_layers form a cycle through it"));
         }
       }
     }

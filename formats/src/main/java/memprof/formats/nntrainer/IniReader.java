@@ -40,9 +40,12 @@ final class IniReader {
     int next = 0;
     while (next < lines.size()) {
       String raw = lines.get(next++);
-      Position place = Position.of(source.name(), next, raw.length() - raw.stripLeading().length() + 1);
+      Position place =
+          Position.of(source.name(), next, raw.length() - raw.stripLeading().length() + 1);
       StringBuilder joined = new StringBuilder(raw.strip());
-      while (!joined.isEmpty() && joined.charAt(joined.length() - 1) == '\\' && next < lines.size()) {
+      while (!joined.isEmpty()
+          && joined.charAt(joined.length() - 1) == '\\'
+          && next < lines.size()) {
         joined.setLength(joined.length() - 1);
         joined.append(lines.get(next++).strip());
       }
@@ -58,11 +61,15 @@ final class IniReader {
       } else if (equals < 1 || current == null) {
         throw new InputException(place, "expected a [section], or 'key = value' inside one");
       } else {
-        current.put(lower(line.substring(0, equals)), new Section.Entry(value(line.substring(equals + 1).strip()), place));
+        current.put(
+            lower(line.substring(0, equals)),
+            new Section.Entry(value(line.substring(equals + 1).strip()), place));
       }
     }
     Map<String, Section> sections = new LinkedHashMap<>();
-    headings.forEach((name, place) -> sections.put(name, new Section(name, place, entries.getOrDefault(name, Map.of()))));
+    headings.forEach(
+        (name, place) ->
+            sections.put(name, new Section(name, place, entries.getOrDefault(name, Map.of()))));
     return sections;
   }
 
@@ -71,7 +78,8 @@ final class IniReader {
   }
 
   private static boolean isPlainName(String name) {
-    return !name.isEmpty() && name.chars().allMatch(c -> Character.isLetterOrDigit(c) || "-_./ ".indexOf(c) >= 0);
+    return !name.isEmpty()
+        && name.chars().allMatch(c -> Character.isLetterOrDigit(c) || "-_./ ".indexOf(c) >= 0);
   }
 
   private static Optional<String> heading(String line) {

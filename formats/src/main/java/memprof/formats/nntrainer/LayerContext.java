@@ -55,20 +55,37 @@ final class LayerContext {
     LayerRule rule = node.rule();
     if (inputs.size() < rule.fewestInputs() || inputs.size() > rule.mostInputs()) {
       String most = rule.mostInputs() == rule.fewestInputs() ? "" : rule.fewestInputs() + " to ";
-      throw node.section().fault("input_layers", rule.type() + " takes " + most + Words.count(rule.mostInputs(), "input") + ", not " + inputs.size());
+      throw node.section()
+          .fault(
+              "input_layers",
+              rule.type()
+                  + " takes "
+                  + most
+                  + Words.count(rule.mostInputs(), "input")
+                  + ", not "
+                  + inputs.size());
     }
     boolean distributed = node.section().flag("distribute", false);
     if (distributed && (inputs.size() != 1 || inputs.get(0).dim(CHANNEL) != 1)) {
       throw node.section().fault("distribute", "distribute needs one input with one channel");
     }
-    LayerContext layer = new LayerContext(node.section(), distributed ? List.of(inputs.get(0).with(HEIGHT, 1)) : inputs, outputsRead);
+    LayerContext layer =
+        new LayerContext(
+            node.section(),
+            distributed ? List.of(inputs.get(0).with(HEIGHT, 1)) : inputs,
+            outputsRead);
     rule.finalizer().accept(layer);
     if (distributed) {
-      layer.outputs.replaceAll(row -> new Output(row.shape().with(HEIGHT, inputs.get(0).dim(HEIGHT)), Lifespan.FORWARD));
+      layer.outputs.replaceAll(
+          row -> new Output(row.shape().with(HEIGHT, inputs.get(0).dim(HEIGHT)), Lifespan.FORWARD));
       layer.sharing = Sharing.NONE;
     }
     if (layer.outputs.size() < outputsRead) {
-      throw new InputException("output " + (outputsRead - 1) + " is read, but it has " + Words.count(layer.outputs.size(), "output"));
+      throw new InputException(
+          "output "
+              + (outputsRead - 1)
+              + " is read, but it has "
+              + Words.count(layer.outputs.size(), "output"));
     }
     return layer;
   }
@@ -135,7 +152,10 @@ final class LayerContext {
 
   void require(boolean condition, String need) {
     if (!condition) {
-      throw new InputException(need + ", but reads " + inputs.stream().map(Shape::toString).collect(Collectors.joining(" and ")));
+      throw new InputException(
+          need
+              + ", but reads "
+              + inputs.stream().map(Shape::toString).collect(Collectors.joining(" and ")));
     }
   }
 

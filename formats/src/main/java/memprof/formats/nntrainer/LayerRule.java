@@ -8,10 +8,15 @@ import java.util.function.Consumer;
  * One layer type.
  *
  * @param keys every key that its section may have
- * @param finalizer declares its outputs, weights and tensors, as its {@code finalize} method does
+ * @param finalizer declares its outputs, weights and tensors
  */
 record LayerRule(
-    String type, Set<String> keys, int fewestInputs, int mostInputs, Set<Trait> traits, Consumer<LayerContext> finalizer) {
+    String type,
+    Set<String> keys,
+    int fewestInputs,
+    int mostInputs,
+    Set<Trait> traits,
+    Consumer<LayerContext> finalizer) {
   /** What graph/network_graph.cpp and tensor/manager.cpp know about a type. */
   enum Trait {
     /** Its output's gradient is the caller's label buffer. */
@@ -35,7 +40,13 @@ record LayerRule(
 
   /** A rule for one input; {@code keys} are the type's own, with spaces between them. */
   static LayerRule of(String type, String keys, Consumer<LayerContext> finalizer) {
-    return new LayerRule(type, Set.copyOf(List.of((COMMON_KEYS + " " + keys).split(" +"))), 1, 1, Set.of(), finalizer);
+    return new LayerRule(
+        type,
+        Set.copyOf(List.of((COMMON_KEYS + " " + keys).split(" +"))),
+        1,
+        1,
+        Set.of(),
+        finalizer);
   }
 
   LayerRule inputs(int fewest, int most) {

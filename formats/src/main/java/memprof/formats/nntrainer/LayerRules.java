@@ -37,11 +37,15 @@ final class LayerRules {
       String hint = Spelling.suggestion(type, BY_TYPE.keySet());
       throw section.fault(
           "type",
-          "type '" + section.text("type") + "' "
+          "type '"
+              + section.text("type")
+              + "' "
               + (RENAMED.containsKey(type)
                   ? "is obsolete; NNTrainer 0.6 has '" + RENAMED.get(type) + "' in its place"
                   : "is not built into NNTrainer 0.6"
-                      + (hint.isEmpty() ? ", and a custom layer's memory can't be derived; 'memprof layers nntrainer' lists the types" : hint)));
+                      + (hint.isEmpty()
+                          ? ", and a custom layer's memory can't be derived; 'memprof layers nntrainer' lists the types"
+                          : hint)));
     }
     section.allowOnly(rule.keys());
     return rule;
@@ -49,7 +53,8 @@ final class LayerRules {
 
   static Map<String, List<String>> typesByFamily() {
     Map<String, List<String>> types = new LinkedHashMap<>();
-    FAMILIES.forEach((family, rules) -> types.put(family, rules.stream().map(LayerRule::type).toList()));
+    FAMILIES.forEach(
+        (family, rules) -> types.put(family, rules.stream().map(LayerRule::type).toList()));
     return types;
   }
 }

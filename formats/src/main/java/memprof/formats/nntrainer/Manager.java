@@ -65,9 +65,13 @@ final class Manager {
     if (node.rule().has(Trait.DERIVES_FROM_INPUT)) {
       data = Lifespan.FORWARD_DERIVATIVE;
     } else {
-      data = node.trainable() && !node.rule().has(Trait.FORGETS_INPUT) ? Lifespan.FORWARD_GRADIENT : Lifespan.FORWARD;
+      data =
+          node.trainable() && !node.rule().has(Trait.FORGETS_INPUT)
+              ? Lifespan.FORWARD_GRADIENT
+              : Lifespan.FORWARD;
     }
-    Lifespan gradient = node.type().equals("grucell") ? Lifespan.GRADIENT_DERIVATIVE : Lifespan.DERIVATIVE;
+    Lifespan gradient =
+        node.type().equals("grucell") ? Lifespan.GRADIENT_DERIVATIVE : Lifespan.DERIVATIVE;
     List<Value> inputs = new ArrayList<>();
     for (Connection connection : node.inputs()) {
       Value value = Objects.requireNonNull(values.get(connection));
@@ -82,19 +86,26 @@ final class Manager {
     for (int i = 0; i < layer.outputs().size(); i++) {
       Tensor tensor = layer.outputs().get(i);
       OptionalInt viewed = layer.viewedInput(i);
-      Optional<Request> data = viewed.isPresent() ? inputs.get(viewed.getAsInt()).data() : Optional.of(request(tensor.name(), index, Kind.ACTIVATIONS, tensor.shape()));
+      Optional<Request> data =
+          viewed.isPresent()
+              ? inputs.get(viewed.getAsInt()).data()
+              : Optional.of(request(tensor.name(), index, Kind.ACTIVATIONS, tensor.shape()));
       Lifespan lifespan = layer.context().outputs().get(i).lifespan();
       data.ifPresent(request -> need(request, index, lifespan));
       if (layer.outputsRead().isEmpty()) {
         data.ifPresent(request -> request.needAt(lastLayer));
       }
       Optional<Request> gradient;
-      if (!training || !layer.outputsRead().contains(i) || layer.node().rule().has(Trait.TAKES_LABEL)) {
+      if (!training
+          || !layer.outputsRead().contains(i)
+          || layer.node().rule().has(Trait.TAKES_LABEL)) {
         gradient = Optional.empty();
       } else if (viewed.isPresent() && layer.sharing() != LayerContext.Sharing.FANS_OUT) {
         gradient = inputs.get(viewed.getAsInt()).gradient();
       } else {
-        gradient = Optional.of(request(tensor.name() + ":grad", index, Kind.ACTIVATION_GRADIENTS, tensor.shape()));
+        gradient =
+            Optional.of(
+                request(tensor.name() + ":grad", index, Kind.ACTIVATION_GRADIENTS, tensor.shape()));
       }
       gradient.ifPresent(request -> need(request, index, Lifespan.GRADIENT_DERIVATIVE));
       values.put(new Connection(layer.node().name(), i), new Value(data, gradient));
@@ -103,17 +114,28 @@ final class Manager {
 
   private void requestWeights(int index, Finalized layer) {
     Section section = layer.node().section();
-    String scope = section.word("shared_from", section.name());
-    boolean clipped = (model.has("clip_grad_by_norm") ? model : section).real("clip_grad_by_norm", 0) > 0;
+    // layers/time_dist.cpp passes neither shared_from nor the clipping norm to the layer it wraps.
+    boolean direct = !section.flag("distribute", false);
+    String scope = direct ? section.word("shared_from", section.name()) : section.name();
+    boolean clipped =
+        direct
+            && (model.has("clip_grad_by_norm") ? model : section).real("clip_grad_by_norm", 0) > 0;
     for (LayerContext.Weight declared : layer.context().weights()) {
       String name = scope + ":" + declared.name();
       long bytes = DataType.FLOAT32.bytes(declared.shape().elements());
       Weight weight = weights.getOrDefault(name, new Weight(name, index, bytes, Optional.empty()));
       if (weight.bytes() != bytes) {
-        throw Node.blame(section, section.fault("shared_from", "shared weight '" + name + "' would have two sizes"));
+        throw Node.blame(
+            section,
+            section.fault("shared_from", "shared weight '" + name + "' would have two sizes"));
       }
       if (training && layer.node().trainable() && declared.trained()) {
-        Request gradient = weight.gradient().orElseGet(() -> request(name + ":grad", index, Kind.PARAMETER_GRADIENTS, declared.shape()));
+        Request gradient =
+            weight
+                .gradient()
+                .orElseGet(
+                    () ->
+                        request(name + ":grad", index, Kind.PARAMETER_GRADIENTS, declared.shape()));
         need(gradient, index, Lifespan.BACKWARD);
         if (clipped) {
           gradient.needUntilClipped();
@@ -127,7 +149,10 @@ final class Manager {
   private void requestScratch(int index, Finalized layer) {
     for (LayerContext.Scratch scratch : layer.context().scratchTensors()) {
       List<Use> uses = new ArrayList<>(scratch.lifespan().uses());
-      uses.removeIf(use -> use != Use.FORWARD && !(training && (use == Use.DERIVATIVE || layer.node().trainable())));
+      uses.removeIf(
+          use ->
+              use != Use.FORWARD
+                  && !(training && (use == Use.DERIVATIVE || layer.node().trainable())));
       String name = layer.node().name() + ":" + scratch.name();
       requestScratch(name, index, scratch, uses);
       if (scratch.hasGradient()) {
@@ -137,7 +162,8 @@ final class Manager {
     }
   }
 
-  private void requestScratch(String name, int index, LayerContext.Scratch scratch, List<Use> uses) {
+  private void requestScratch(
+      String name, int index, LayerContext.Scratch scratch, List<Use> uses) {
     Request request = request(name, index, Kind.LAYER_BUFFERS, scratch.shape());
     uses.forEach(use -> request.needAt(schedule.step(index, use)));
     if (scratch.lifespan() == Lifespan.ALWAYS) {

@@ -22,7 +22,14 @@ record ModelFile(String name, Section model, Optional<Optimizer> optimizer, List
   static final List<String> OPTIMIZERS = List.of("sgd", "adam", "adamw");
 
   private static final Set<String> RESERVED =
-      Set.of("model", "optimizer", "learningratescheduler", "dataset", "train_set", "valid_set", "test_set");
+      Set.of(
+          "model",
+          "optimizer",
+          "learningratescheduler",
+          "dataset",
+          "train_set",
+          "valid_set",
+          "test_set");
   private static final Set<String> MODEL_KEYS =
       Set.of(
           ("type epochs loss save_path save_best_path batch_size continue_train memory_optimization"
@@ -42,8 +49,13 @@ record ModelFile(String name, Section model, Optional<Optimizer> optimizer, List
     model.allowOnly(MODEL_KEYS);
     Map<String, Section> layers = new LinkedHashMap<>();
     addLayers(source, sections, 0, layers);
-    String file = source.path().map(path -> String.valueOf(path.getFileName())).orElse(source.name());
-    return new ModelFile(file.replaceFirst("\\.ini$", ""), model, optimizer(model, sections.get("optimizer")), List.copyOf(layers.values()));
+    String file =
+        source.path().map(path -> String.valueOf(path.getFileName())).orElse(source.name());
+    return new ModelFile(
+        file.replaceFirst("\\.ini$", ""),
+        model,
+        optimizer(model, sections.get("optimizer")),
+        List.copyOf(layers.values()));
   }
 
   private static Optional<Optimizer> optimizer(Section model, @Nullable Section own) {
@@ -60,16 +72,20 @@ record ModelFile(String name, Section model, Optional<Optimizer> optimizer, List
     return Optional.of(Optimizer.valueOf(type.toUpperCase(Locale.ROOT)));
   }
 
-  private static void addLayers(Source model, Map<String, Section> sections, int depth, Map<String, Section> into) {
+  private static void addLayers(
+      Source model, Map<String, Section> sections, int depth, Map<String, Section> into) {
     int before = into.size();
     for (Section section : sections.values()) {
       if (RESERVED.contains(section.name())) {
         continue;
       }
-      for (Section layer : section.has("backbone") ? backbone(model, section, depth) : List.of(section)) {
+      for (Section layer :
+          section.has("backbone") ? backbone(model, section, depth) : List.of(section)) {
         Section earlier = into.putIfAbsent(layer.name(), layer);
         if (earlier != null) {
-          throw new InputException(section.position(), "layer '" + layer.name() + "' is already defined at " + earlier.position());
+          throw new InputException(
+              section.position(),
+              "layer '" + layer.name() + "' is already defined at " + earlier.position());
         }
       }
     }
@@ -82,13 +98,24 @@ record ModelFile(String name, Section model, Optional<Optimizer> optimizer, List
   private static List<Section> backbone(Source model, Section section, int depth) {
     String file = section.text("backbone");
     if (!file.endsWith(".ini")) {
-      throw section.fault("backbone", "backbone '" + file + "' runs in another framework, whose memory can't be derived; only .ini backbones are read");
+      throw section.fault(
+          "backbone",
+          "backbone '"
+              + file
+              + "' runs in another framework, whose memory can't be derived; only .ini backbones are read");
     }
     if (depth == MAX_BACKBONE_DEPTH) {
-      throw section.fault("backbone", "backbone '" + file + "' includes itself, or nests more than " + depth + " deep");
+      throw section.fault(
+          "backbone",
+          "backbone '" + file + "' includes itself, or nests more than " + depth + " deep");
     }
-    Path path = beside(model, file).filter(Files::isRegularFile)
-        .orElseThrow(() -> section.fault("backbone", "backbone '" + file + "' is not found beside the model"));
+    Path path =
+        beside(model, file)
+            .filter(Files::isRegularFile)
+            .orElseThrow(
+                () ->
+                    section.fault(
+                        "backbone", "backbone '" + file + "' is not found beside the model"));
     Source source = Source.of(path);
     Map<String, Section> layers = new LinkedHashMap<>();
     try {

@@ -27,7 +27,14 @@ import memprof.formats.nntrainer.CompiledGraph.Finalized;
 
 /** An INI model with its implied layers, ready to be compiled for training or for inference. */
 final class NntrainerDefinition implements Definition {
-  private record Bound(Network network, Footprint footprint, List<Overhead.Item> outside, List<Note> notes, Optional<Optimizer> optimizer, OptionalLong imageSide) implements Binding {
+  private record Bound(
+      Network network,
+      Footprint footprint,
+      List<Overhead.Item> outside,
+      List<Note> notes,
+      Optional<Optimizer> optimizer,
+      OptionalLong imageSide)
+      implements Binding {
     @Override
     public List<Overhead.Item> overhead(Architecture architecture) {
       return outside;
@@ -49,7 +56,13 @@ final class NntrainerDefinition implements Definition {
 
   @Override
   public Set<Setting<?>> settings() {
-    return Set.of(Setting.BATCH, Setting.INPUTS, Setting.PHASE, Setting.RUNTIME, Setting.OPTIMIZER, Setting.IMAGE_SIDE);
+    return Set.of(
+        Setting.BATCH,
+        Setting.INPUTS,
+        Setting.PHASE,
+        Setting.RUNTIME,
+        Setting.OPTIMIZER,
+        Setting.IMAGE_SIDE);
   }
 
   @Override
@@ -65,16 +78,38 @@ final class NntrainerDefinition implements Definition {
     if (!settings.has(Setting.BATCH) && !model.has("batch_size")) {
       notes.add(Note.assumption("[Model] has no batch_size, so the batch is 1 (--batch)."));
     }
+    if (batch == 1 && nodes.stream().anyMatch(node -> node.type().equals("slice"))) {
+      notes.add(
+          Note.warning(
+              "At batch 1, NNTrainer 0.6 gives a slice as much memory as its input; only the slice is counted."));
+    }
     boolean optimised = model.flag("memory_optimization", true);
-    List<Node> ordered = ExecutionOrder.of(phase == Phase.TRAIN ? Realizers.withLoss(nodes, model) : nodes);
-    List<Finalized> layers = CompiledGraph.compile(ordered, optimised, node -> sourceShape(node, settings).with(LayerContext.BATCH, batch));
+    List<Node> ordered =
+        ExecutionOrder.of(phase == Phase.TRAIN ? Realizers.withLoss(nodes, model) : nodes);
+    List<Finalized> layers =
+        CompiledGraph.compile(
+            ordered,
+            optimised,
+            node -> sourceShape(node, settings).with(LayerContext.BATCH, batch));
     if (phase == Phase.TRAIN) {
       CompiledGraph.checkTrainable(layers);
     }
     NntrainerRuntime runtime = new NntrainerRuntime(layers, optimizer, optimised, model);
-    OptionalLong side = layers.stream().filter(layer -> layer.node().inputs().isEmpty()).map(layer -> layer.inputs().get(0).shape())
-        .filter(this::isImage).mapToLong(shape -> Math.max(shape.dim(LayerContext.HEIGHT), shape.dim(LayerContext.WIDTH))).max();
-    return new Bound(network(phase, batch, layers, runtime.parameterBytes()), runtime.footprint(), runtime.overhead(), notes, optimizer, side);
+    OptionalLong side =
+        layers.stream()
+            .filter(layer -> layer.node().inputs().isEmpty())
+            .map(layer -> layer.inputs().get(0).shape())
+            .filter(this::isImage)
+            .mapToLong(
+                shape -> Math.max(shape.dim(LayerContext.HEIGHT), shape.dim(LayerContext.WIDTH)))
+            .max();
+    return new Bound(
+        network(phase, batch, layers, runtime.parameterBytes()),
+        runtime.footprint(),
+        runtime.overhead(),
+        notes,
+        optimizer,
+        side);
   }
 
   private Network network(Phase phase, long batch, List<Finalized> layers, long[] parameterBytes) {
@@ -82,7 +117,14 @@ final class NntrainerDefinition implements Definition {
     Set<String> results = new HashSet<>();
     for (Finalized layer : layers) {
       Node node = layer.node();
-      rows.add(new Layer(node.name(), node.type(), layer.inputs(), layer.outputs(), parameterBytes[rows.size()], node.section().position()));
+      rows.add(
+          new Layer(
+              node.name(),
+              node.type(),
+              layer.inputs(),
+              layer.outputs(),
+              parameterBytes[rows.size()],
+              node.section().position()));
       if (layer.outputsRead().isEmpty() && phase == Phase.TEST) {
         layer.outputs().forEach(output -> results.add(output.name()));
       }
@@ -94,12 +136,19 @@ final class NntrainerDefinition implements Definition {
     if (settings.has(Setting.PHASE)) {
       return settings.get(Setting.PHASE).orElseThrow();
     }
-    boolean loss = file.model().has("loss") || nodes.stream().anyMatch(node -> node.rule().has(LayerRule.Trait.TAKES_LABEL));
+    boolean loss =
+        file.model().has("loss")
+            || nodes.stream().anyMatch(node -> node.rule().has(LayerRule.Trait.TAKES_LABEL));
     if (loss && (file.optimizer().isPresent() || settings.has(Setting.OPTIMIZER))) {
-      notes.add(Note.assumption("The model has a loss and an optimizer, so this is training (--phase)."));
+      notes.add(
+          Note.assumption("The model has a loss and an optimizer, so this is training (--phase)."));
       return Phase.TRAIN;
     }
-    notes.add(Note.assumption("The model has no " + (loss ? "optimizer" : "loss") + ", so this is inference (--phase)."));
+    notes.add(
+        Note.assumption(
+            "The model has no "
+                + (loss ? "optimizer" : "loss")
+                + ", so this is inference (--phase)."));
     return Phase.TEST;
   }
 
@@ -108,10 +157,21 @@ final class NntrainerDefinition implements Definition {
       settings.refuse(Setting.OPTIMIZER, "to inference; add --phase train");
       return Optional.empty();
     }
-    Optimizer chosen = settings.get(Setting.OPTIMIZER).or(file::optimizer)
-        .orElseThrow(() -> new InputException(file.model().position(), "NNTrainer can't train without an optimizer; add an [Optimizer] section, or give --optimizer"));
+    Optimizer chosen =
+        settings
+            .get(Setting.OPTIMIZER)
+            .or(file::optimizer)
+            .orElseThrow(
+                () ->
+                    new InputException(
+                        file.model().position(),
+                        "NNTrainer can't train without an optimizer; add an [Optimizer] section, or give --optimizer"));
     if (!ModelFile.OPTIMIZERS.contains(Words.of(chosen))) {
-      throw new InputException("--optimizer " + Words.of(chosen) + " does not apply to NNTrainer, which has " + String.join(", ", ModelFile.OPTIMIZERS));
+      throw new InputException(
+          "--optimizer "
+              + Words.of(chosen)
+              + " does not apply to NNTrainer, which has "
+              + String.join(", ", ModelFile.OPTIMIZERS));
     }
     return Optional.of(chosen);
   }
@@ -119,11 +179,14 @@ final class NntrainerDefinition implements Definition {
   /** Narrower types only shrink inference. Training in them adds copies that are not modelled. */
   private void checkPrecision(Phase phase, List<Note> notes) {
     Section model = file.model();
-    boolean narrowLayers = nodes.stream().anyMatch(node -> !node.section().word("weight_dtype", "fp32").equals("fp32"));
+    boolean narrowLayers =
+        nodes.stream()
+            .anyMatch(node -> !node.section().word("weight_dtype", "fp32").equals("fp32"));
     if (narrowLayers || !model.word("model_tensor_type", "fp32-fp32").equals("fp32-fp32")) {
       String text = "Types other than FP32 (model_tensor_type, weight_dtype) are not modelled";
       if (phase == Phase.TRAIN) {
-        throw model.fault("model_tensor_type", text + " in training; remove them to see the FP32 figures");
+        throw model.fault(
+            "model_tensor_type", text + " in training; remove them to see the FP32 figures");
       }
       notes.add(Note.warning(text + ": every tensor is counted as FP32, which overstates it."));
     }
@@ -137,24 +200,32 @@ final class NntrainerDefinition implements Definition {
     Shape shape = node.section().shape("input_shape");
     if (given != null) {
       int rank = given.shape().rank();
-      if (rank > 3 || given.shape().elements() == 0 || given.type().orElse(DataType.FLOAT32) != DataType.FLOAT32) {
-        throw new InputException("--input takes a float32 sample of up to three axes, none empty, as CxHxW");
+      if (rank > 3
+          || given.shape().elements() == 0
+          || given.type().orElse(DataType.FLOAT32) != DataType.FLOAT32) {
+        throw new InputException(
+            "--input takes a float32 sample of up to three axes, none empty, as CxHxW");
       }
       shape = Shape.of(1, 1, 1, 1).slice(0, 4 - rank).append(given.shape());
     }
     Optional<Long> side = settings.get(Setting.IMAGE_SIDE);
-    return side.isPresent() && isImage(shape) ? shape.with(LayerContext.HEIGHT, side.get()).with(LayerContext.WIDTH, side.get()) : shape;
+    return side.isPresent() && isImage(shape)
+        ? shape.with(LayerContext.HEIGHT, side.get()).with(LayerContext.WIDTH, side.get())
+        : shape;
   }
 
   private boolean isImage(Shape shape) {
-    return shape.dim(LayerContext.HEIGHT) > 1 && nodes.stream().anyMatch(node -> node.type().startsWith("conv2d"));
+    return shape.dim(LayerContext.HEIGHT) > 1
+        && nodes.stream().anyMatch(node -> node.type().startsWith("conv2d"));
   }
 
   private void checkInputNames(Settings settings) {
-    List<String> sources = nodes.stream().filter(node -> node.inputs().isEmpty()).map(Node::name).toList();
+    List<String> sources =
+        nodes.stream().filter(node -> node.inputs().isEmpty()).map(Node::name).toList();
     for (String name : settings.map(Setting.INPUTS).keySet()) {
       if (!sources.contains(name)) {
-        throw new InputException("--input names '" + name + "', but the inputs are " + Words.someOf(sources));
+        throw new InputException(
+            "--input names '" + name + "', but the inputs are " + Words.someOf(sources));
       }
     }
   }

@@ -15,7 +15,9 @@ import memprof.core.memory.Step;
 import memprof.formats.nntrainer.CompiledGraph.Finalized;
 import memprof.formats.nntrainer.Lifespan.Use;
 
-/** What NNTrainer allocates: a pool of weights with the optimizer's state, and a pool of tensors. */
+/**
+ * What NNTrainer allocates: a pool of weights with the optimizer's state, and a pool of tensors.
+ */
 final class NntrainerRuntime {
   private static final int ADAM_MOMENTS = 2;
 
@@ -26,7 +28,8 @@ final class NntrainerRuntime {
   private final Manager manager;
 
   /** Without an optimizer, the run is NNTrainer's inference mode. */
-  NntrainerRuntime(List<Finalized> layers, Optional<Optimizer> optimizer, boolean optimised, Section model) {
+  NntrainerRuntime(
+      List<Finalized> layers, Optional<Optimizer> optimizer, boolean optimised, Section model) {
     this.layers = layers;
     this.optimizer = optimizer;
     this.optimised = optimised;
@@ -37,7 +40,10 @@ final class NntrainerRuntime {
   /** The weights that each layer is the first to use. */
   long[] parameterBytes() {
     long[] bytes = new long[layers.size()];
-    manager.weights().forEach(weight -> bytes[weight.layer()] = Math.addExact(bytes[weight.layer()], weight.bytes()));
+    manager
+        .weights()
+        .forEach(
+            weight -> bytes[weight.layer()] = Math.addExact(bytes[weight.layer()], weight.bytes()));
     return bytes;
   }
 
@@ -48,13 +54,26 @@ final class NntrainerRuntime {
       steps.add(new Step(Step.Stage.UPDATE, "clip gradients"));
     }
     int end = steps.size() - 1;
-    List<Buffer> buffers = new ArrayList<>(optimised ? PoolPlanner.layOut(tensors) : tensors.stream().map(buffer -> buffer.heldUntil(end)).toList());
+    List<Buffer> buffers =
+        new ArrayList<>(
+            optimised
+                ? PoolPlanner.layOut(tensors)
+                : tensors.stream().map(buffer -> buffer.heldUntil(end)).toList());
     boolean moments = optimizer.isPresent() && optimizer.get() != Optimizer.SGD;
     for (Manager.Weight weight : manager.weights()) {
       OptionalInt layer = OptionalInt.of(weight.layer());
-      buffers.add(Buffer.of(weight.name(), layer, Kind.PARAMETERS, Space.HOST, weight.bytes(), 0, end));
+      buffers.add(
+          Buffer.of(weight.name(), layer, Kind.PARAMETERS, Space.HOST, weight.bytes(), 0, end));
       if (moments && weight.gradient().isPresent()) {
-        buffers.add(Buffer.of(weight.name() + ":opt", layer, Kind.OPTIMIZER, Space.HOST, Math.multiplyExact(weight.bytes(), ADAM_MOMENTS), 0, end));
+        buffers.add(
+            Buffer.of(
+                weight.name() + ":opt",
+                layer,
+                Kind.OPTIMIZER,
+                Space.HOST,
+                Math.multiplyExact(weight.bytes(), ADAM_MOMENTS),
+                0,
+                end));
       }
     }
     return new Footprint(NntrainerFormat.NAME, "NNTrainer", Space.HOST, steps, buffers);
@@ -73,13 +92,22 @@ final class NntrainerRuntime {
       }
       if (layer.node().type().startsWith("conv")) {
         long patch = layer.context().weights().get(0).shape().elementsFrom(1);
-        columns = Math.max(columns, DataType.FLOAT32.bytes(Math.multiplyExact(patch, layer.outputs().get(0).shape().elementsFrom(LayerContext.HEIGHT))));
+        columns =
+            Math.max(
+                columns,
+                DataType.FLOAT32.bytes(
+                    Math.multiplyExact(
+                        patch, layer.outputs().get(0).shape().elementsFrom(LayerContext.HEIGHT))));
       }
     }
     List<Overhead.Item> items = new ArrayList<>();
-    items.add(Overhead.Item.exactly("Input and label buffers", fed, "one batch, which the caller holds outside the pools"));
+    items.add(
+        Overhead.Item.exactly(
+            "Input and label buffers", fed, "one batch, which the caller holds outside the pools"));
     if (columns > 0) {
-      items.add(Overhead.Item.exactly("Column buffer", columns, "the largest convolution's, for one thread"));
+      items.add(
+          Overhead.Item.exactly(
+              "Column buffer", columns, "the largest convolution's, for one thread"));
     }
     return items;
   }

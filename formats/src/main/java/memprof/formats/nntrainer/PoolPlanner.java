@@ -4,8 +4,9 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
-import java.util.PriorityQueue;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.PriorityQueue;
 import java.util.TreeSet;
 import memprof.core.memory.Buffer;
 
@@ -21,14 +22,15 @@ final class PoolPlanner {
   private record Tenant(int level, long offset, Buffer buffer) {}
 
   private final List<Tenant> stack = new ArrayList<>();
-  private final PriorityQueue<Tenant> live = new PriorityQueue<>(Comparator.comparingInt(tenant -> tenant.buffer().last()));
+  private final PriorityQueue<Tenant> live =
+      new PriorityQueue<>(Comparator.comparingInt(tenant -> tenant.buffer().last()));
   private final Map<Long, TreeSet<Integer>> expiredLevelsBySize = new HashMap<>();
 
   private PoolPlanner() {}
 
   static List<Buffer> layOut(List<Buffer> requests) {
     List<Buffer> sorted = new ArrayList<>(requests);
-    sorted.sort(Comparator.comparingInt(Buffer::first).thenComparingInt(Buffer::last));
+    Introsort.sort(sorted, Comparator.comparingInt(Buffer::first).thenComparingInt(Buffer::last));
     PoolPlanner planner = new PoolPlanner();
     sorted.replaceAll(planner::place);
     return sorted;
@@ -46,7 +48,11 @@ final class PoolPlanner {
     Integer reused = expiredLevels(buffer).pollLast();
     Tenant tenant;
     if (reused == null) {
-      tenant = new Tenant(stack.size(), stack.isEmpty() ? 0 : Math.addExact(top().offset(), top().buffer().bytes()), buffer);
+      tenant =
+          new Tenant(
+              stack.size(),
+              stack.isEmpty() ? 0 : Math.addExact(top().offset(), top().buffer().bytes()),
+              buffer);
       stack.add(tenant);
     } else {
       tenant = new Tenant(reused, stack.get(reused).offset(), buffer);
@@ -60,7 +66,7 @@ final class PoolPlanner {
     return stack.get(stack.size() - 1);
   }
 
-  private TreeSet<Integer> expiredLevels(Buffer like) {
+  private NavigableSet<Integer> expiredLevels(Buffer like) {
     return expiredLevelsBySize.computeIfAbsent(like.bytes(), size -> new TreeSet<>());
   }
 }

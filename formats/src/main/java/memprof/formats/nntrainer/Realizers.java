@@ -17,7 +17,9 @@ import memprof.core.InputException;
 import memprof.core.Spelling;
 import memprof.formats.nntrainer.Node.Connection;
 
-/** Connects the layers and adds those that the file only implies. Mirrors compiler/*_realizer.cpp. */
+/**
+ * Connects the layers and adds those that the file only implies. Mirrors compiler/*_realizer.cpp.
+ */
 final class Realizers {
   private static final Pattern CONNECTION = Pattern.compile("([^()]+)(?:\\((\\d{1,5})\\))?");
 
@@ -30,7 +32,9 @@ final class Realizers {
     Set<String> names = new HashSet<>();
     for (Node node : nodes) {
       if (!names.add(node.name())) {
-        throw Node.blame(node.section(), new InputException("NNTrainer gives this name to a layer that it inserts; rename it"));
+        throw Node.blame(
+            node.section(),
+            new InputException("NNTrainer gives this name to a layer that it inserts; rename it"));
       }
     }
     return nodes;
@@ -41,7 +45,10 @@ final class Realizers {
     if (!model.has("loss")) {
       return nodes;
     }
-    String loss = model.choice("loss", List.of("mse", "cross", "cross_sigmoid", "cross_softmax", "constant_derivative"));
+    String loss =
+        model.choice(
+            "loss",
+            List.of("mse", "cross", "cross_sigmoid", "cross_softmax", "constant_derivative"));
     Set<String> read = new HashSet<>();
     nodes.forEach(node -> node.inputs().forEach(input -> read.add(input.layer())));
     Set<String> names = nodes.stream().map(Node::name).collect(Collectors.toSet());
@@ -67,9 +74,15 @@ final class Realizers {
   }
 
   private static String crossEntropyOf(Node last) {
-    String function = last.type().equals("activation") && !last.inputs().isEmpty() ? last.section().word("activation", "") : "";
+    String function =
+        last.type().equals("activation") && !last.inputs().isEmpty()
+            ? last.section().word("activation", "")
+            : "";
     if (!function.equals("softmax") && !function.equals("sigmoid")) {
-      throw Node.blame(last.section(), new InputException("loss = cross needs the model to end in a softmax or sigmoid activation"));
+      throw Node.blame(
+          last.section(),
+          new InputException(
+              "loss = cross needs the model to end in a softmax or sigmoid activation"));
     }
     return "cross_" + function;
   }
@@ -81,7 +94,10 @@ final class Realizers {
     for (Section section : sections) {
       try {
         LayerRule rule = LayerRules.of(section);
-        List<Connection> inputs = section.words("input_layers").stream().map(text -> connection(section, text, names)).toList();
+        List<Connection> inputs =
+            section.words("input_layers").stream()
+                .map(text -> connection(section, text, names))
+                .toList();
         if (inputs.isEmpty() && !section.has("input_shape")) {
           if (nodes.isEmpty()) {
             throw new InputException("the first layer needs an input_shape");
@@ -103,7 +119,12 @@ final class Realizers {
     }
     String layer = parts.group(1);
     if (!names.contains(layer)) {
-      throw section.fault("input_layers", "input_layers names '" + layer + "', which is no layer" + Spelling.suggestion(layer, names));
+      throw section.fault(
+          "input_layers",
+          "input_layers names '"
+              + layer
+              + "', which is no layer"
+              + Spelling.suggestion(layer, names));
     }
     return new Connection(layer, parts.group(2) == null ? 0 : Integer.parseInt(parts.group(2)));
   }
@@ -113,13 +134,17 @@ final class Realizers {
     Map<Connection, Integer> readers = new LinkedHashMap<>();
     nodes.forEach(node -> node.inputs().forEach(input -> readers.merge(input, 1, Integer::sum)));
     readers.values().removeIf(count -> count == 1);
-    Map<String, List<Connection>> sharedByLayer = readers.keySet().stream().collect(Collectors.groupingBy(Connection::layer));
+    Map<String, List<Connection>> sharedByLayer =
+        readers.keySet().stream().collect(Collectors.groupingBy(Connection::layer));
     Map<Connection, Integer> taken = new HashMap<>();
     List<Node> result = new ArrayList<>();
     for (Node node : nodes) {
       List<Connection> inputs = new ArrayList<>();
       for (Connection input : node.inputs()) {
-        inputs.add(readers.containsKey(input) ? new Connection(multioutName(input), taken.merge(input, 1, Integer::sum) - 1) : input);
+        inputs.add(
+            readers.containsKey(input)
+                ? new Connection(multioutName(input), taken.merge(input, 1, Integer::sum) - 1)
+                : input);
       }
       result.add(node.reading(inputs));
       for (Connection shared : sharedByLayer.getOrDefault(node.name(), List.of())) {
@@ -133,8 +158,11 @@ final class Realizers {
     return shared.layer() + "/generated_out_" + shared.output();
   }
 
-  /** Puts a follower straight after each layer that has one, and turns the layer's readers to it. */
-  private static List<Node> withFollowers(List<Node> nodes, Function<Node, Optional<Node>> follower) {
+  /**
+   * Puts a follower straight after each layer that has one, and turns the layer's readers to it.
+   */
+  private static List<Node> withFollowers(
+      List<Node> nodes, Function<Node, Optional<Node>> follower) {
     Map<String, Node> followers = new HashMap<>();
     for (Node node : nodes) {
       try {
@@ -163,15 +191,18 @@ final class Realizers {
   }
 
   private static Optional<Node> activation(Node node) {
-    if (node.type().equals("activation") || node.section().word("activation", "none").equals("none")) {
+    if (node.type().equals("activation")
+        || node.section().word("activation", "none").equals("none")) {
       return Optional.empty();
     }
     String function = node.section().choice("activation", ElementwiseRules.ACTIVATIONS);
     Node added = follower(node, "activation");
-    return Optional.of(new Node(added.section().with("activation", function), added.rule(), added.inputs()));
+    return Optional.of(
+        new Node(added.section().with("activation", function), added.rule(), added.inputs()));
   }
 
   private static Node follower(Node node, String type) {
-    return Node.implied(node.name() + "/" + type + "_realized", type, node, new Connection(node.name(), 0));
+    return Node.implied(
+        node.name() + "/" + type + "_realized", type, node, new Connection(node.name(), 0));
   }
 }

@@ -4,12 +4,17 @@ import static memprof.formats.nntrainer.LayerContext.BATCH;
 import static memprof.formats.nntrainer.LayerContext.CHANNEL;
 import static memprof.formats.nntrainer.LayerContext.HEIGHT;
 import static memprof.formats.nntrainer.LayerContext.WIDTH;
+
 import java.util.List;
 import memprof.core.graph.Shape;
 
-/** Recurrent layers, whose input is 1:T:F, and their one-step cells. Each mirrors its file in layers/. */
+/**
+ * Recurrent layers, whose input is 1:T:F, and their one-step cells. Each mirrors its file in
+ * layers/.
+ */
 final class RecurrentRules {
-  private static final String RNN_KEYS = LayerRule.WEIGHT_KEYS + "unit integrate_bias hidden_state_activation dropout_rate";
+  private static final String RNN_KEYS =
+      LayerRule.WEIGHT_KEYS + "unit integrate_bias hidden_state_activation dropout_rate";
   private static final String GATED_KEYS = RNN_KEYS + " recurrent_activation";
   private static final int GRU_GATES = 3;
   private static final int LSTM_GATES = 4;
@@ -20,11 +25,20 @@ final class RecurrentRules {
     return List.of(
         LayerRule.of("rnn", RNN_KEYS + " return_sequences", RecurrentRules::rnn),
         LayerRule.of("gru", GATED_KEYS + " return_sequences reset_after", RecurrentRules::gru),
-        LayerRule.of("lstm", GATED_KEYS + " return_sequences bidirectional max_timestep", RecurrentRules::lstm),
+        LayerRule.of(
+            "lstm",
+            GATED_KEYS + " return_sequences bidirectional max_timestep",
+            RecurrentRules::lstm),
         LayerRule.of("rnncell", RNN_KEYS, layer -> cell(layer, 1)).inputs(2, 2),
-        LayerRule.of("grucell", GATED_KEYS + " reset_after", layer -> cell(layer, GRU_GATES)).inputs(2, 2),
+        LayerRule.of("grucell", GATED_KEYS + " reset_after", layer -> cell(layer, GRU_GATES))
+            .inputs(2, 2),
         LayerRule.of("lstmcell", GATED_KEYS, layer -> cell(layer, LSTM_GATES)).inputs(3, 3),
-        LayerRule.of("zoneout_lstmcell", GATED_KEYS + " max_timestep timestep hidden_state_zoneout_rate cell_state_zoneout_rate", RecurrentRules::zoneout).inputs(3, 3));
+        LayerRule.of(
+                "zoneout_lstmcell",
+                GATED_KEYS
+                    + " max_timestep timestep hidden_state_zoneout_rate cell_state_zoneout_rate",
+                RecurrentRules::zoneout)
+            .inputs(3, 3));
   }
 
   private static void rnn(LayerContext layer) {
@@ -48,7 +62,8 @@ final class RecurrentRules {
   private static void lstm(LayerContext layer) {
     layer.require(layer.input().dim(CHANNEL) == 1, "an LSTM needs one channel");
     long steps = Math.max(layer.input().dim(HEIGHT), layer.keys().positive("max_timestep", 1));
-    List<String> directions = layer.keys().flag("bidirectional", false) ? List.of("", "reverse_") : List.of("");
+    List<String> directions =
+        layer.keys().flag("bidirectional", false) ? List.of("", "reverse_") : List.of("");
     sequenceOutput(layer, steps, directions.size());
     for (String direction : directions) {
       weights(layer, direction, LSTM_GATES);
@@ -80,9 +95,12 @@ final class RecurrentRules {
 
   /** The next value of each state, which are the inputs after the first. */
   private static void cellOutputs(LayerContext layer, Lifespan lifespan) {
-    layer.require(layer.inputs().stream().allMatch(in -> in.elements(CHANNEL, WIDTH) == 1), "a cell needs inputs of one time step");
+    layer.require(
+        layer.inputs().stream().allMatch(in -> in.elements(CHANNEL, WIDTH) == 1),
+        "a cell needs inputs of one time step");
     for (int i = 1; i < layer.inputs().size(); i++) {
-      layer.output(layer.inputs().size() == 2 ? units(layer, 1, 1) : layer.inputs().get(i), lifespan);
+      layer.output(
+          layer.inputs().size() == 2 ? units(layer, 1, 1) : layer.inputs().get(i), lifespan);
     }
   }
 
@@ -96,7 +114,10 @@ final class RecurrentRules {
     long unit = layer.keys().positive("unit");
     layer.weight(prefix + "weight_ih", layer.input().dim(WIDTH), gates * unit);
     layer.weight(prefix + "weight_hh", unit, gates * unit);
-    for (String bias : layer.keys().flag("integrate_bias", false) ? List.of("bias_h") : List.of("bias_ih", "bias_hh")) {
+    for (String bias :
+        layer.keys().flag("integrate_bias", false)
+            ? List.of("bias_h")
+            : List.of("bias_ih", "bias_hh")) {
       layer.bias(prefix + bias, gates * unit);
     }
   }

@@ -8,7 +8,9 @@ import memprof.core.memory.Buffer;
 import memprof.core.memory.Kind;
 import memprof.core.memory.Space;
 
-/** A tensor's claim on the pool. Its life grows as views of it are made (tensor/tensor_pool.cpp). */
+/**
+ * A tensor's claim on the pool. Its life grows as views of it are made (tensor/tensor_pool.cpp).
+ */
 final class Request {
   private final String name;
   private final int layer;
@@ -57,7 +59,15 @@ final class Request {
         last = step <= end ? Math.max(last, step) : last;
       }
       if (first <= currentEnd) {
-        buffers.add(Buffer.of(request.name, OptionalInt.of(request.layer), request.kind, Space.HOST, request.bytes, first, request.always || request.untilClipped ? currentEnd : last));
+        buffers.add(
+            Buffer.of(
+                request.name,
+                OptionalInt.of(request.layer),
+                request.kind,
+                Space.HOST,
+                request.bytes,
+                first,
+                request.always || request.untilClipped ? currentEnd : last));
       }
     }
     return buffers;

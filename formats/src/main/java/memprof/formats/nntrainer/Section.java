@@ -77,7 +77,9 @@ record Section(String name, Position position, Map<String, Entry> entries) {
 
   /** The items of a list that commas separate; none if the key is absent. */
   List<String> words(String key) {
-    return has(key) ? List.of(word(key).replace("[", "").replace("]", "").split(",", -1)) : List.of();
+    return has(key)
+        ? List.of(word(key).replace("[", "").replace("]", "").split(",", -1))
+        : List.of();
   }
 
   boolean flag(String key, boolean absent) {
@@ -117,7 +119,9 @@ record Section(String name, Position position, Map<String, Entry> entries) {
   }
 
   long[] numbers(String key, long least) {
-    return words(key).stream().mapToLong(item -> number(key, item, least, LARGEST_NUMBER)).toArray();
+    return words(key).stream()
+        .mapToLong(item -> number(key, item, least, LARGEST_NUMBER))
+        .toArray();
   }
 
   /** A height and a width. */
@@ -152,7 +156,10 @@ record Section(String name, Position position, Map<String, Entry> entries) {
   }
 
   private long number(String key, String digits, long least, long most) {
-    boolean whole = !digits.isEmpty() && digits.length() < 12 && digits.chars().allMatch(c -> c >= '0' && c <= '9');
+    boolean whole =
+        !digits.isEmpty()
+            && digits.length() < 12
+            && digits.chars().allMatch(c -> c >= '0' && c <= '9');
     long value = whole ? Long.parseLong(digits) : -1;
     if (value < least || value > most) {
       throw invalid(key, "whole numbers from " + least + " to " + Bytes.grouped(most));

@@ -3,6 +3,7 @@ package memprof.formats.nntrainer;
 import static memprof.formats.nntrainer.LayerContext.BATCH;
 import static memprof.formats.nntrainer.LayerContext.CHANNEL;
 import static memprof.formats.nntrainer.LayerContext.WIDTH;
+
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -22,7 +23,8 @@ final class ShapeRules {
         LayerRule.of("flatten", "start_dimension end_dimension target_shape", ShapeRules::flatten),
         LayerRule.of("reshape", "target_shape", ShapeRules::reshape),
         LayerRule.of("permute", "direction", ShapeRules::permute),
-        LayerRule.of("channel_shuffle", LayerRule.WEIGHT_KEYS + "split_number", ShapeRules::shuffle),
+        LayerRule.of(
+            "channel_shuffle", LayerRule.WEIGHT_KEYS + "split_number", ShapeRules::shuffle),
         LayerRule.of("concat", "axis", ShapeRules::concat).anyInputs(),
         LayerRule.of("split", "axis split_number", ShapeRules::split),
         LayerRule.of("slice", "print axis start_index end_index", ShapeRules::slice),
@@ -60,9 +62,12 @@ final class ShapeRules {
   private static void reshape(LayerContext layer) {
     Shape in = layer.input();
     boolean flat = layer.keys().word("target_shape").matches("(1:)*-1(:1)*");
-    Shape target = flat ? Shape.of(1, 1, 1, in.elementsFrom(CHANNEL)) : layer.keys().shape("target_shape");
+    Shape target =
+        flat ? Shape.of(1, 1, 1, in.elementsFrom(CHANNEL)) : layer.keys().shape("target_shape");
     Shape out = target.with(BATCH, in.dim(BATCH));
-    layer.require(out.elements() == in.elements(), "target_shape needs " + Words.count(out.elementsFrom(CHANNEL), "value") + " a sample");
+    layer.require(
+        out.elements() == in.elements(),
+        "target_shape needs " + Words.count(out.elementsFrom(CHANNEL), "value") + " a sample");
     layer.output(out);
     layer.share(Sharing.VIEWS);
   }
@@ -78,7 +83,9 @@ final class ShapeRules {
 
   private static void shuffle(LayerContext layer) {
     long groups = layer.keys().positive("split_number", 1);
-    layer.require(layer.input().dim(CHANNEL) % groups == 0, "the channels must divide into " + groups + " groups");
+    layer.require(
+        layer.input().dim(CHANNEL) % groups == 0,
+        "the channels must divide into " + groups + " groups");
     layer.output(layer.input());
   }
 
@@ -87,7 +94,9 @@ final class ShapeRules {
     int axis = layer.keys().axis("axis", first.dim(CHANNEL) > 1 ? WIDTH : CHANNEL);
     long size = 0;
     for (Shape in : layer.inputs()) {
-      layer.require(in.with(axis, 1).equals(first.with(axis, 1)), "concat needs shapes that differ only on axis " + axis);
+      layer.require(
+          in.with(axis, 1).equals(first.with(axis, 1)),
+          "concat needs shapes that differ only on axis " + axis);
       size = Math.addExact(size, in.dim(axis));
     }
     layer.output(first.with(axis, size));
@@ -99,7 +108,11 @@ final class ShapeRules {
     long parts = layer.keys().positive("split_number", size);
     layer.require(size % parts == 0, "axis " + axis + " must divide into " + parts + " parts");
     if (parts != layer.outputsRead()) {
-      throw new InputException("it splits into " + Words.count(parts, "part") + ", but other layers read " + layer.outputsRead());
+      throw new InputException(
+          "it splits into "
+              + Words.count(parts, "part")
+              + ", but other layers read "
+              + layer.outputsRead());
     }
     for (int i = 0; i < parts; i++) {
       layer.output(layer.input().with(axis, size / parts));
@@ -110,7 +123,9 @@ final class ShapeRules {
     int axis = layer.keys().axis("axis");
     long start = layer.keys().positive("start_index");
     long end = layer.keys().positive("end_index");
-    layer.require(start < end && end <= layer.input().dim(axis) + 1, "the slice must lie within axis " + axis);
+    layer.require(
+        start < end && end <= layer.input().dim(axis) + 1,
+        "the slice must lie within axis " + axis);
     layer.output(layer.input().with(axis, end - start));
   }
 

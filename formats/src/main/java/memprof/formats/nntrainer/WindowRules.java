@@ -3,13 +3,17 @@ package memprof.formats.nntrainer;
 import static memprof.formats.nntrainer.LayerContext.CHANNEL;
 import static memprof.formats.nntrainer.LayerContext.HEIGHT;
 import static memprof.formats.nntrainer.LayerContext.WIDTH;
+
 import java.util.List;
 import memprof.core.InputException;
 import memprof.core.graph.Shape;
 
-/** Layers that slide a window. Each mirrors its file in layers/; padding is common_properties.cpp's. */
+/**
+ * Layers that slide a window. Each mirrors its file in layers/; padding is common_properties.cpp's.
+ */
 final class WindowRules {
-  private static final String CONVOLUTION_KEYS = LayerRule.WEIGHT_KEYS + "filters kernel_size stride padding dilation";
+  private static final String CONVOLUTION_KEYS =
+      LayerRule.WEIGHT_KEYS + "filters kernel_size stride padding dilation";
 
   /** A window along one axis; {@code reach} is the kernel with its dilation. */
   private record Window(long reach, long stride) {
@@ -34,7 +38,12 @@ final class WindowRules {
   static List<LayerRule> all() {
     return List.of(
         LayerRule.of("conv1d", CONVOLUTION_KEYS, WindowRules::conv1d),
-        LayerRule.of("conv2d", CONVOLUTION_KEYS, layer -> layer.output(slide(layer, filters(layer)).with(CHANNEL, layer.keys().positive("filters")))),
+        LayerRule.of(
+            "conv2d",
+            CONVOLUTION_KEYS,
+            layer ->
+                layer.output(
+                    slide(layer, filters(layer)).with(CHANNEL, layer.keys().positive("filters")))),
         LayerRule.of("conv2dtranspose", CONVOLUTION_KEYS, WindowRules::transposed),
         LayerRule.of("pooling2d", "pooling pool_size stride padding", WindowRules::pooling),
         LayerRule.of("upsample2d", "upsample kernel_size", WindowRules::upsample));
@@ -61,7 +70,8 @@ final class WindowRules {
         };
     layer.output(in.with(CHANNEL, filters).with(WIDTH, window.positions(in.dim(WIDTH) + padding)));
     layer.weight("filter", filters, in.dim(CHANNEL), kernel);
-    layer.bias("bias", filters);
+    // conv1d_layer.cpp does not pass disable_bias on to the convolution that it wraps.
+    layer.weight("bias", filters);
   }
 
   private static void transposed(LayerContext layer) {
@@ -69,7 +79,9 @@ final class WindowRules {
     Shape out = layer.input().with(CHANNEL, layer.keys().positive("filters"));
     for (int i = 0; i < 2; i++) {
       // NNTrainer adds the kernel's height to both axes.
-      long full = Math.addExact(Math.multiplyExact(out.dim(HEIGHT + i) - 1, windows[i].stride()), windows[0].reach());
+      long full =
+          Math.addExact(
+              Math.multiplyExact(out.dim(HEIGHT + i) - 1, windows[i].stride()), windows[0].reach());
       long size = full - padding(layer, windows[i], i);
       layer.require(size > 0, "the padding must leave an output");
       out = out.with(HEIGHT + i, size);
@@ -87,9 +99,13 @@ final class WindowRules {
   }
 
   private static void pooling(LayerContext layer) {
-    String kind = layer.keys().choice("pooling", List.of("max", "average", "global_max", "global_average"));
+    String kind =
+        layer.keys().choice("pooling", List.of("max", "average", "global_max", "global_average"));
     Shape in = layer.input();
-    Shape out = kind.startsWith("global") ? in.with(HEIGHT, 1).with(WIDTH, 1) : slide(layer, windows(layer, layer.keys().pair("pool_size")));
+    Shape out =
+        kind.startsWith("global")
+            ? in.with(HEIGHT, 1).with(WIDTH, 1)
+            : slide(layer, windows(layer, layer.keys().pair("pool_size")));
     layer.output(out);
     layer.scratch("helper_idx", kind.equals("global_max") ? in : out, Lifespan.ITERATION);
   }
@@ -97,19 +113,26 @@ final class WindowRules {
   private static void upsample(LayerContext layer) {
     long[] scale = layer.keys().pair("kernel_size");
     Shape in = layer.input();
-    layer.output(in.with(HEIGHT, Math.multiplyExact(in.dim(HEIGHT), scale[0])).with(WIDTH, Math.multiplyExact(in.dim(WIDTH), scale[1])));
+    layer.output(
+        in.with(HEIGHT, Math.multiplyExact(in.dim(HEIGHT), scale[0]))
+            .with(WIDTH, Math.multiplyExact(in.dim(WIDTH), scale[1])));
   }
 
   private static Window[] windows(LayerContext layer, long[] kernel) {
     long[] stride = layer.keys().pairOrOnes("stride");
     long[] dilation = layer.keys().pairOrOnes("dilation");
-    return new Window[] {Window.of(kernel[0], stride[0], dilation[0]), Window.of(kernel[1], stride[1], dilation[1])};
+    return new Window[] {
+      Window.of(kernel[0], stride[0], dilation[0]), Window.of(kernel[1], stride[1], dilation[1])
+    };
   }
 
   private static Shape slide(LayerContext layer, Window[] windows) {
     Shape out = layer.input();
     for (int i = 0; i < 2; i++) {
-      out = out.with(HEIGHT + i, windows[i].positions(out.dim(HEIGHT + i) + padding(layer, windows[i], i)));
+      out =
+          out.with(
+              HEIGHT + i,
+              windows[i].positions(out.dim(HEIGHT + i) + padding(layer, windows[i], i)));
     }
     return out;
   }

@@ -1,0 +1,107 @@
+package memprof.core.plan;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import memprof.core.graph.Layer;
+import memprof.core.graph.Tensor;
+import memprof.core.memory.Buffer;
+import memprof.core.memory.Kind;
+import memprof.core.memory.Step;
+
+/** The layers that run forward: when each runs, and how far its results reach. */
+final class ForwardPass {
+  private final Workload workload;
+  private final int[] lastReader;
+  private final int[] lastWriter;
+  private final int[] endStep;
+
+  ForwardPass(Workload workload) {
+    this.workload = workload;
+    List<Buffer> made = workload.buffers().stream().filter(this::makes).toList();
+    int layers = made.stream().mapToInt(buffer -> buffer.layer().getAsInt() + 1).max().orElse(0);
+    int lastForward = made.stream().mapToInt(Buffer::first).max().orElse(0);
+    while (lastForward + 1 < workload.steps().size()
+        && workload.stage(lastForward + 1) == Step.Stage.FORWARD) {
+      lastForward++;
+    }
+    endStep = new int[layers];
+    Arrays.fill(endStep, lastForward);
+    for (Buffer buffer : made) {
+      int before = buffer.layer().getAsInt() - 1;
+      if (before >= 0) {
+        endStep[before] = Math.min(endStep[before], buffer.first() - 1);
+      }
+    }
+    for (int layer = layers - 2; layer >= 0; layer--) {
+      endStep[layer] = Math.min(endStep[layer], endStep[layer + 1]);
+    }
+    lastReader = IntStream.range(0, layers).toArray();
+    lastWriter = lastReader.clone();
+    followStorages(workload.network().layers().subList(0, layers));
+  }
+
+  /** Whether the buffer is an activation that a layer makes on the way forward. */
+  boolean makes(Buffer buffer) {
+    return buffer.kind() == Kind.ACTIVATIONS
+        && buffer.layer().isPresent()
+        && workload.stage(buffer.first()) == Step.Stage.FORWARD;
+  }
+
+  /** Whether the backward pass reads it, and nothing after that. */
+  boolean saves(Buffer buffer) {
+    return makes(buffer)
+        && !workload.stays(buffer)
+        && workload.stage(buffer.lastUse()) == Step.Stage.BACKWARD;
+  }
+
+  int layers() {
+    return endStep.length;
+  }
+
+  /** The last layer that reads what this one allocates. */
+  int lastReader(int layer) {
+    return lastReader[layer];
+  }
+
+  /** A step by which the layer has certainly run. */
+  int endStep(int layer) {
+    return endStep[layer];
+  }
+
+  /** Whether no later layer writes over what the layers up to this one have made. */
+  boolean isSettledAfter(int layer) {
+    return lastWriter[layer] == layer;
+  }
+
+  private void followStorages(List<Layer> layers) {
+    Map<Integer, Integer> makers = new HashMap<>();
+    for (int i = 0; i < layers.size(); i++) {
+      for (Tensor input : layers.get(i).inputs()) {
+        Integer maker = makers.get(input.storage());
+        if (maker != null) {
+          lastReader[maker] = i;
+        }
+      }
+      for (Tensor output : layers.get(i).outputs()) {
+        Integer maker = makers.putIfAbsent(output.storage(), i);
+        // A view has another shape. An output with its input's shape and storage may have changed
+        // it.
+        if (maker != null
+            && output.role() == Tensor.Role.ACTIVATION
+            && layers.get(i).inputs().stream()
+                .anyMatch(
+                    input ->
+                        input.storage() == output.storage()
+                            && input.shape().equals(output.shape()))) {
+          lastWriter[maker] = i;
+        }
+      }
+    }
+    for (int i = 1; i < layers.size(); i++) {
+      lastWriter[i] = Math.max(lastWriter[i], lastWriter[i - 1]);
+    }
+  }
+}

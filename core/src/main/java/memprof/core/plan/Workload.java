@@ -1,0 +1,108 @@
+package memprof.core.plan;
+
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import memprof.core.graph.Network;
+import memprof.core.graph.Tensor;
+import memprof.core.memory.Buffer;
+import memprof.core.memory.Footprint;
+import memprof.core.memory.Kind;
+import memprof.core.memory.Peak;
+import memprof.core.memory.Step;
+
+/**
+ * What the planners work on, outside any pool of the runtime's.
+ *
+ * @param buffers the inputs, activations and gradients, which a plan may change
+ * @param rest what no plan touches: weights, optimizer state, layers' private buffers
+ * @param staying the results and kept blobs, under every name that their storages have
+ */
+record Workload(
+    Network network,
+    List<Step> steps,
+    List<Buffer> buffers,
+    List<Buffer> rest,
+    Set<String> staying) {
+  private static final Set<Kind> PLANNED =
+      EnumSet.of(
+          Kind.INPUTS,
+          Kind.ACTIVATIONS,
+          Kind.KV_CACHE,
+          Kind.ACTIVATION_GRADIENTS,
+          Kind.PARAMETER_GRADIENTS);
+
+  static Workload of(Network network, Footprint footprint, List<String> keep) {
+    List<Buffer> buffers = new ArrayList<>();
+    List<Buffer> rest = new ArrayList<>();
+    for (Buffer buffer : footprint.buffersIn(footprint.space())) {
+      (PLANNED.contains(buffer.kind()) ? buffers : rest)
+          .add(living(buffer, buffer.first(), buffer.lastUse()).heldUntil(buffer.last()));
+    }
+    Set<String> kept = withAliases(network, Set.copyOf(keep));
+    Map<String, Integer> latest = new HashMap<>();
+    for (int i = 0; i < buffers.size(); i++) {
+      if (kept.contains(buffers.get(i).name())) {
+        latest.merge(
+            buffers.get(i).name(),
+            i,
+            (a, b) -> buffers.get(a).first() > buffers.get(b).first() ? a : b);
+      }
+    }
+    latest
+        .values()
+        .forEach(i -> buffers.set(i, buffers.get(i).heldUntil(footprint.steps().size() - 1)));
+    Set<String> staying = withAliases(network, network.results());
+    staying.addAll(kept);
+    return new Workload(network, footprint.steps(), buffers, rest, staying);
+  }
+
+  /** A copy outside any pool, held over these steps. */
+  static Buffer living(Buffer buffer, int first, int last) {
+    return Buffer.of(
+        buffer.name(), buffer.layer(), buffer.kind(), buffer.space(), buffer.bytes(), first, last);
+  }
+
+  /** Whether every plan leaves this buffer's lifetime as the runtime has it. */
+  boolean stays(Buffer buffer) {
+    return buffer.kind() == Kind.INPUTS || staying.contains(buffer.name());
+  }
+
+  /** This buffer, held no longer than it must be. */
+  Buffer released(Buffer buffer) {
+    return living(buffer, buffer.first(), stays(buffer) ? buffer.last() : buffer.lastUse());
+  }
+
+  List<Buffer> released() {
+    return buffers.stream().map(this::released).toList();
+  }
+
+  Step.Stage stage(int step) {
+    return steps.get(step).stage();
+  }
+
+  Plan plan(Planner planner, List<Buffer> planned, Plan.Detail detail) {
+    List<Buffer> all = new ArrayList<>(rest);
+    all.addAll(planned);
+    return new Plan(planner, planned, Peak.of(planned).bytes(), Peak.of(all).bytes(), detail);
+  }
+
+  private static Set<String> withAliases(Network network, Set<String> names) {
+    List<Tensor> tensors =
+        network.layers().stream().flatMap(layer -> layer.outputs().stream()).toList();
+    Map<String, Integer> storages = new HashMap<>();
+    tensors.stream()
+        .filter(tensor -> names.contains(tensor.name()))
+        .forEach(tensor -> storages.put(tensor.name(), tensor.storage()));
+    Set<Integer> shared = new HashSet<>(storages.values());
+    Set<String> all = new HashSet<>(names);
+    tensors.stream()
+        .filter(tensor -> shared.contains(tensor.storage()))
+        .forEach(tensor -> all.add(tensor.name()));
+    return all;
+  }
+}

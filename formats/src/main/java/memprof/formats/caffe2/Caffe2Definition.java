@@ -1,0 +1,213 @@
+package memprof.formats.caffe2;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import memprof.core.InputException;
+import memprof.core.Note;
+import memprof.core.Position;
+import memprof.core.Spelling;
+import memprof.core.Words;
+import memprof.core.definition.Binding;
+import memprof.core.definition.Definition;
+import memprof.core.definition.Optimizer;
+import memprof.core.definition.Setting;
+import memprof.core.definition.Settings;
+import memprof.core.gpu.Architecture;
+import memprof.core.graph.DataType;
+import memprof.core.graph.Network;
+import memprof.core.graph.Phase;
+import memprof.core.graph.Shape;
+import memprof.core.memory.Footprint;
+import memprof.core.memory.Overhead;
+
+/** A NetDef. It spells out its own gradients and updates, so the file decides the phase. */
+final class Caffe2Definition implements Definition {
+  private record Bound(
+      Network network,
+      Footprint footprint,
+      Caffe2Runtime runtime,
+      List<Note> notes,
+      Optional<Optimizer> optimizer,
+      Optional<String> fixedBatch)
+      implements Binding {
+    @Override
+    public List<Overhead.Item> overhead(Architecture architecture) {
+      return runtime.overhead(architecture);
+    }
+  }
+
+  private static final String NOTHING_FED = "no input is fed; name one with --input";
+
+  private final NetDef net;
+  private final InitNets initNets;
+  private final Phase phase;
+  private final Set<String> inputs = new LinkedHashSet<>();
+  private final Set<String> outputs = new HashSet<>();
+  private final Set<String> fromReaders = new HashSet<>();
+
+  Caffe2Definition(NetDef net, Optional<Path> path) {
+    if (net.operators().isEmpty()) {
+      throw new InputException("the net has no operators");
+    }
+    this.net = net;
+    this.initNets = new InitNets(path);
+    this.phase =
+        net.operators().stream().anyMatch(Operator::computesGradient) ? Phase.TRAIN : Phase.TEST;
+    for (Operator operator : net.operators()) {
+      if (Workspace.readsData(operator)) {
+        fromReaders.addAll(operator.outputs());
+        inputs.addAll(operator.outputs());
+      } else {
+        operator.inputs().stream().filter(name -> !outputs.contains(name)).forEach(inputs::add);
+      }
+      outputs.addAll(operator.outputs());
+    }
+  }
+
+  @Override
+  public String format() {
+    return Caffe2Format.NAME;
+  }
+
+  @Override
+  public Set<Setting<?>> settings() {
+    return Set.of(
+        Setting.BATCH,
+        Setting.INPUTS,
+        Setting.SHAPES,
+        Setting.PHASE,
+        Setting.RUNTIME,
+        Setting.INIT);
+  }
+
+  @Override
+  public Binding bind(Settings settings) {
+    check(settings);
+    List<Note> notes = new ArrayList<>();
+    long batch = batch(settings, notes);
+    Map<String, Blob> fed = new LinkedHashMap<>();
+    settings
+        .map(Setting.INPUTS)
+        .forEach(
+            (name, sample) ->
+                fed.put(
+                    name,
+                    new Blob(
+                        sample.type().orElse(DataType.FLOAT32),
+                        Shape.of(batch).append(sample.shape()))));
+    Map<String, Shape> shapes = new HashMap<>();
+    settings.map(Setting.SHAPES).forEach((name, template) -> shapes.put(name, template.at(batch)));
+    Workspace workspace = new Workspace(fed, shapes);
+    Map<String, Blob> parameters = workspace.initialise(initNets.choose(settings, notes));
+    long shownBatch = fed.isEmpty() ? builtInBatch(parameters, notes) : batch;
+    Position file = Position.of(net.operators().get(0).position().file());
+    Trace trace =
+        new Trace(
+            net,
+            workspace,
+            parameters,
+            fed.keySet().stream().filter(name -> !fromReaders.contains(name)).toList(),
+            file);
+    if (!workspace.guessedTypes().isEmpty()) {
+      notes.add(
+          Note.incomplete(
+              "Only the outputs of "
+                  + Words.someOf(workspace.guessedTypes())
+                  + " are counted, as --shape gives them."));
+    }
+    if (!fromReaders.isEmpty()) {
+      notes.add(Note.incomplete("The batches that the net's reader prefetches are not counted."));
+    }
+    notes.add(
+        Note.assumption(
+            "Every operator is taken to run on one GPU, with cuDNN; --overhead replaces the estimate for that."));
+    Caffe2Runtime runtime = new Caffe2Runtime(net, trace);
+    return new Bound(
+        new Network(net.name(), phase, shownBatch, trace.layers(), runtime.staying()),
+        runtime.footprint(),
+        runtime,
+        notes,
+        net.operators().stream()
+            .flatMap(operator -> TrainingRules.optimizerOf(operator).stream())
+            .findFirst(),
+        fed.isEmpty() ? Optional.of(NOTHING_FED) : Optional.empty());
+  }
+
+  private void check(Settings settings) {
+    settings.runtime(List.of(Caffe2Format.NAME));
+    if (settings.get(Setting.PHASE).orElse(phase) != phase) {
+      settings.refuse(
+          Setting.PHASE,
+          "here: a Caffe2 net trains if it has gradient operators, and this one has "
+              + (phase == Phase.TRAIN ? "them" : "none"));
+    }
+    if (!settings.has(Setting.INPUTS)) {
+      settings.refuse(Setting.BATCH, "while " + NOTHING_FED);
+    }
+    requireKnown(
+        settings.map(Setting.INPUTS).keySet(),
+        inputs,
+        "--input names '%s', which the net does not take in");
+    requireKnown(
+        settings.map(Setting.SHAPES).keySet(),
+        outputs,
+        "--shape names '%s', which no operator writes");
+  }
+
+  private static void requireKnown(Set<String> given, Set<String> known, String fault) {
+    for (String name : given) {
+      if (!known.contains(name)) {
+        throw new InputException(fault.replace("%s", name) + Spelling.suggestion(name, known));
+      }
+    }
+  }
+
+  private long batch(Settings settings, List<Note> notes) {
+    if (settings.has(Setting.BATCH) || !settings.has(Setting.INPUTS)) {
+      return settings.get(Setting.BATCH).orElse(1L);
+    }
+    Optional<Operator> reader =
+        net.operators().stream()
+            .filter(
+                operator -> Workspace.readsData(operator) && operator.integer("batch_size", 0) > 0)
+            .findFirst();
+    if (reader.isEmpty()) {
+      notes.add(Note.assumption("A Caffe2 net does not hold its batch, so it is 1 (--batch)."));
+    }
+    return reader.map(operator -> operator.integer("batch_size", 1)).orElse(1L);
+  }
+
+  /** A benchmark's init net makes its own input. A converted model's only holds a place for one. */
+  private long builtInBatch(Map<String, Blob> parameters, List<Note> notes) {
+    Optional<String> name = inputs.stream().findFirst().filter(parameters::containsKey);
+    if (name.isEmpty()) {
+      return 1;
+    }
+    Shape shape = Objects.requireNonNull(parameters.get(name.get())).shape();
+    if (shape.elements() <= 1) {
+      throw new InputException(
+          "the init net only holds a place for '"
+              + name.get()
+              + "'; give --input "
+              + name.get()
+              + "=SHAPE");
+    }
+    notes.add(
+        Note.assumption(
+            "'"
+                + name.get()
+                + "' is "
+                + shape
+                + ", as the init net makes it, and counts among the parameters (--input)."));
+    return shape.dim(0);
+  }
+}
