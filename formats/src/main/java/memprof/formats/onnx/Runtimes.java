@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import memprof.formats.onnx.graph.ModelRuntime;
 import memprof.formats.onnx.ort.OnnxRuntime;
+import memprof.formats.pytorch.PyTorchRuntime;
 
 /** The table of runtimes. */
 final class Runtimes {
@@ -13,8 +14,7 @@ final class Runtimes {
   static List<ModelRuntime> all() {
     List<ModelRuntime> runtimes = new ArrayList<>();
     runtimes.add(new OnnxRuntime());
-
-    // pytorch comes second.
+    runtimes.add(new PyTorchRuntime());
     return runtimes;
   }
 }

@@ -1,0 +1,141 @@
+package memprof.formats.pytorch.eager;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import memprof.core.Bytes;
+import memprof.core.graph.DataType;
+import memprof.core.graph.Shape;
+import memprof.core.memory.Buffer;
+import memprof.core.memory.Kind;
+import memprof.core.memory.Step;
+
+/**
+ * The device's memory over time, a step for each kernel.
+ *
+ * <p>PyTorch frees a storage when its last reference goes. So a storage lives from the kernel that
+ * allocates it to the last one that reads it, or for as long as something says that it holds it.
+ */
+public final class Timeline {
+  /** kMinBlockSize in c10/core/AllocatorConfig.h. */
+  private static final long BLOCK = 512;
+
+  /** On whose behalf kernels run and tensors are allocated. */
+  public record Owner(Step step, OptionalInt layer, String tensor, Kind kind) {
+    public Owner making(String name, Kind other) {
+      return new Owner(step, layer, name, other);
+    }
+  }
+
+  private final List<Step> steps = new ArrayList<>();
+  private final List<Storage> storages = new ArrayList<>();
+  private final Map<Integer, Long> workspaces = new HashMap<>();
+  private Owner owner =
+      new Owner(
+          new Step(Step.Stage.SETUP, "weights and inputs"), OptionalInt.empty(), "", Kind.INPUTS);
+
+  public Timeline() {
+    steps.add(owner.step());
+  }
+
+  public Owner owner() {
+    return owner;
+  }
+
+  public void enter(Owner next) {
+    owner = next;
+  }
+
+  /** Starts the next kernel. */
+  public void launch(List<Tensor> reads) {
+    steps.add(owner.step());
+    reads.forEach(this::read);
+  }
+
+  /** Says that the current kernel reads a tensor. */
+  public void read(Tensor tensor) {
+    tensor.storage.lastUse = Math.max(tensor.storage.lastUse, now());
+  }
+
+  /** Keeps a tensor until now although nothing reads it, as a Python variable does. */
+  public void hold(Tensor tensor) {
+    tensor.storage.heldUntil = Math.max(tensor.storage.heldUntil, now());
+  }
+
+  public void holdToEnd(Tensor tensor) {
+    tensor.storage.heldUntil = Storage.END;
+  }
+
+  /** An output of the current kernel. */
+  public Tensor allocate(Layout layout, DataType type) {
+    return add(owner.tensor(), owner.layer(), owner.kind(), layout, type, now());
+  }
+
+  /** A further output, such as a mask, named after the main one. */
+  public Tensor allocate(String part, Shape shape, DataType type) {
+    String name = owner.tensor() + " (" + part + ")";
+    return add(name, owner.layer(), owner.kind(), Layout.contiguous(shape), type, now());
+  }
+
+  /** A tensor that the caller makes before the run and holds throughout. */
+  public Tensor input(String name, OptionalInt layer, Kind kind, Shape shape, DataType type) {
+    Tensor tensor = add(name, layer, kind, Layout.contiguous(shape), type, 0);
+    holdToEnd(tensor);
+    return tensor;
+  }
+
+  /** A tensor that the next run needs too, such as a weight. */
+  public Tensor state(String name, OptionalInt layer, Kind kind, Shape shape, DataType type) {
+    Tensor tensor = input(name, layer, kind, shape, type);
+    tensor.storage.lastUse = Storage.END;
+    return tensor;
+  }
+
+  /** A Python number or a list of them, which takes no device memory. */
+  public Tensor onHost(Shape shape, DataType type) {
+    Storage none = new Storage("", OptionalInt.empty(), Kind.TEMPORARIES, 0, 0);
+    return new Tensor(none, Layout.contiguous(shape), type);
+  }
+
+  /** Estimates what the current kernel borrows while it runs. That is overhead, not a tensor. */
+  public void workspace(long bytes) {
+    workspaces.merge(now(), bytes, Math::addExact);
+  }
+
+  /** The workspace of each step that has one. */
+  public Map<Integer, Long> workspaces() {
+    return Map.copyOf(workspaces);
+  }
+
+  public List<Step> steps() {
+    return List.copyOf(steps);
+  }
+
+  public List<Buffer> buffers() {
+    List<Buffer> buffers = new ArrayList<>(storages.size());
+    for (Storage storage : storages) {
+      if (storage.bytes > 0) {
+        buffers.add(storage.toBuffer(now()));
+      }
+    }
+    return buffers;
+  }
+
+  static long blockBytes(long bytes) {
+    return Bytes.roundUp(bytes, BLOCK);
+  }
+
+  private Tensor add(
+      String name, OptionalInt layer, Kind kind, Layout layout, DataType type, int first) {
+    long bytes = blockBytes(type.bytes(layout.shape().elements()));
+    Storage storage = new Storage(name, layer, kind, bytes, first);
+    storages.add(storage);
+    return new Tensor(storage, layout, type);
+  }
+
+  private int now() {
+    return steps.size() - 1;
+  }
+}

@@ -1,0 +1,128 @@
+package memprof.formats.pytorch.export;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import memprof.formats.onnx.graph.Graph;
+import memprof.formats.onnx.graph.Node;
+import memprof.formats.onnx.graph.Value;
+
+/**
+ * The tree of nn.Modules, as far as names show it. TorchScript names a node after its module:
+ * {@code /layer1/layer1.0/conv1/Conv}. Elsewhere a weight's name does: {@code
+ * layer1.0.conv1.weight}.
+ *
+ * <p>It matters because a caller holds a module's arguments until its {@code forward} returns.
+ */
+public final class Modules {
+  private static final int DEEPEST = 32;
+
+  private final Graph graph;
+  private final Map<Node, List<Value>> released = new HashMap<>();
+
+  /** A {@code forward} that has been entered at a node, and the arguments seen so far. */
+  private record Frame(int start, List<Value> arguments) {}
+
+  public Modules(Graph graph) {
+    this.graph = graph;
+    List<Node> layers =
+        graph.nodes().stream().filter(n -> Pattern.isActivation(n.output())).toList();
+    List<List<String>> paths = paths(layers);
+    List<Frame> stack = new ArrayList<>();
+    for (int i = 0; i < layers.size(); i++) {
+      Node node = layers.get(i);
+      List<String> path = paths.get(i);
+      while (stack.size() < path.size()) {
+        stack.add(new Frame(node.index(), new ArrayList<>()));
+      }
+      node.inputs().forEach(input -> noteArgument(input, stack));
+      int shared = i + 1 < layers.size() ? common(path, paths.get(i + 1)).size() : 0;
+      while (stack.size() > shared) {
+        Frame frame = stack.remove(stack.size() - 1);
+        released.computeIfAbsent(node, n -> new ArrayList<>()).addAll(frame.arguments());
+      }
+    }
+  }
+
+  /** The arguments of the modules that return after this node. */
+  public List<Value> releasedAfter(Node node) {
+    return released.getOrDefault(node, List.of());
+  }
+
+  /** The dotted name of the module that a node belongs to, where the file gives it away. */
+  public static Optional<String> nameOf(Node node) {
+    return path(node).filter(path -> !path.isEmpty()).map(path -> String.join(".", path));
+  }
+
+  private void noteArgument(Value input, List<Frame> stack) {
+    Optional<Node> producer = graph.producer(input);
+    if (producer.isPresent() && Pattern.isActivation(input)) {
+      stack.stream()
+          .filter(frame -> frame.start() > producer.get().index())
+          .findFirst()
+          .ifPresent(frame -> frame.arguments().add(input));
+    }
+  }
+
+  /** A node that names no module belongs to the one that its named neighbours share. */
+  private static List<List<String>> paths(List<Node> layers) {
+    List<List<String>> paths = new ArrayList<>(layers.size());
+    List<String> previous = List.of();
+    for (int i = 0; i < layers.size(); i++) {
+      // A restored BatchNorm has its convolution's row and name, but was a module beside it.
+      boolean restored = i > 0 && layers.get(i - 1).row() == layers.get(i).row();
+      Optional<List<String>> own =
+          restored
+              ? path(layers.get(i - 1)).map(conv -> conv.subList(0, Math.max(0, conv.size() - 1)))
+              : path(layers.get(i));
+      if (own.isEmpty()) {
+        continue;
+      }
+      List<String> path = own.get();
+      while (paths.size() < i) {
+        paths.add(common(previous, path));
+      }
+      paths.add(path);
+      previous = path;
+    }
+    while (paths.size() < layers.size()) {
+      paths.add(List.of());
+    }
+    return paths;
+  }
+
+  private static Optional<List<String>> path(Node node) {
+    if (node.name().startsWith("/")) {
+      return Optional.of(fromScope(node.name()));
+    }
+    return node.inputs().stream()
+        .filter(value -> value.isStored() && value.name().contains("."))
+        .findFirst()
+        .map(value -> withoutLast(value.name().split("\\.", DEEPEST)));
+  }
+
+  /** A child of a Sequential repeats its parent's name: /layer1/layer1.0 is layer1.0. */
+  private static List<String> fromScope(String name) {
+    List<String> path = new ArrayList<>();
+    String parent = "";
+    for (String part : withoutLast(name.substring(1).split("/", DEEPEST))) {
+      path.add(part.startsWith(parent + ".") ? part.substring(parent.length() + 1) : part);
+      parent = part;
+    }
+    return path;
+  }
+
+  private static List<String> withoutLast(String[] parts) {
+    return List.of(parts).subList(0, parts.length - 1);
+  }
+
+  private static List<String> common(List<String> a, List<String> b) {
+    int length = 0;
+    while (length < Math.min(a.size(), b.size()) && a.get(length).equals(b.get(length))) {
+      length++;
+    }
+    return a.subList(0, length);
+  }
+}
