@@ -29,6 +29,7 @@ public final class Inference {
   private final Model model;
   private final BatchAxes axes;
   private final Set<String> kvCaches;
+  private final Map<String, List<String>> declaredSymbols;
 
   /**
    * A bound model, and what was learnt in binding it.
@@ -48,6 +49,7 @@ public final class Inference {
     this.model = model;
     this.axes = BatchAxes.of(model.graph());
     this.kvCaches = KvCaches.in(model.graph());
+ this.declaredSymbols = model.graph().declaredSymbols();
   }
 
   public Result bind(Settings settings, Phase phase) {
@@ -87,7 +89,7 @@ public final class Inference {
     Network network =
         new Network(definition.name(), phase, batch, Rows.of(definition, graph), results);
     return new Result(
-        new BoundModel(graph, network, model.producer()),
+        new BoundModel(graph, network, model.producer(), declaredSymbols),
         notes,
         dimensions,
         axes.doubt(),

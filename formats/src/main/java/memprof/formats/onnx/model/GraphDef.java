@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import memprof.core.InputException;
 
 /**
@@ -55,6 +56,18 @@ public record GraphDef(
         Collections.unmodifiableMap(new LinkedHashMap<>(initializers)),
         order.sorted(),
         order.undefined());
+  }
+
+  /** Each axis's symbol, or the empty string for a number, of the values that declare them all. */
+  public Map<String, List<String>> declaredSymbols() {
+    Map<String, List<String>> symbols = new HashMap<>();
+    for (Declared value : Stream.concat(declared.values().stream(), inputs.stream()).toList()) {
+      value
+          .dims()
+          .filter(dims -> !dims.contains(Dim.UNKNOWN))
+          .ifPresent(dims -> symbols.put(value.name(), dims.stream().map(Dim::symbol).toList()));
+    }
+    return Collections.unmodifiableMap(symbols);
   }
 
   /** The inputs that a caller must feed. */

@@ -5,20 +5,24 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
-import memprof.core.Note;
 import memprof.core.definition.Setting;
 import memprof.core.definition.Settings;
 import memprof.core.graph.Phase;
 import memprof.core.memory.Buffer;
 import memprof.core.memory.Footprint;
 import memprof.core.memory.Kind;
+import memprof.core.memory.Peak;
 import memprof.core.memory.Space;
 import memprof.core.memory.Step;
 import memprof.formats.onnx.graph.BoundModel;
+import memprof.formats.onnx.graph.Graph;
 import memprof.formats.onnx.graph.ModelRuntime;
 import memprof.formats.onnx.graph.Value;
 
-/** Inference with ONNX Runtime. */
+/**
+ * Inference with ONNX Runtime: the weights once, the inputs, and what one run allocates after the
+ * graph is optimised. The rules are those of its CPU provider, on which they can be measured.
+ */
 public final class OnnxRuntime implements ModelRuntime {
   @Override
   public String name() {
@@ -37,23 +41,26 @@ public final class OnnxRuntime implements ModelRuntime {
 
   @Override
   public Run run(BoundModel model, Settings settings) {
-    List<Buffer> buffers = new ArrayList<>();
-    for (Value weight : model.graph().stored()) {
-      buffers.add(
-          Buffer.of(
-              weight.name(),
-              OptionalInt.empty(),
-              Kind.PARAMETERS,
-              Space.DEVICE,
-              weight.bytes(),
-              0,
-              0));
+    Graph graph = model.graph();
+    Weights weights = new Weights(graph);
+    AllocationPlan plan = new AllocationPlan(graph, weights, new StaticShapes(model));
+    List<Step> steps = new ArrayList<>(List.of(new Step(Step.Stage.SETUP, "load")));
+    plan.order().forEach(kernel -> steps.add(new Step(Step.Stage.FORWARD, kernel.node().name())));
+
+    int last = steps.size() - 1;
+    List<Buffer> transients = new ArrayList<>(plan.buffers());
+    for (int row = 0; row < graph.inputs().size(); row++) {
+      Value input = graph.inputs().get(row);
+      Kind kind = input.kvCache() ? Kind.KV_CACHE : Kind.INPUTS;
+      transients.add(
+          Buffer.of(input.name(), OptionalInt.of(row), kind, Space.DEVICE, input.bytes(), 0, last));
     }
-    List<Step> steps = List.of(new Step(Step.Stage.SETUP, "load"));
+    List<Buffer> buffers = weights.buffers(last);
+    buffers.addAll(transients);
     return new Run(
         new Footprint(name(), "ONNX Runtime", Space.DEVICE, steps, buffers),
-        architecture -> List.of(),
-        List.of(Note.incomplete("ONNX Runtime's activations are not counted.")),
+        new CudaOverhead(weights, plan.order(), Peak.of(transients).bytes())::items,
+        List.of(),
         Optional.empty());
   }
 }

@@ -1,0 +1,164 @@
+package memprof.formats.onnx.ort;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import memprof.core.graph.Shape;
+import memprof.core.memory.Buffer;
+import memprof.core.memory.Kind;
+import memprof.core.memory.Peak;
+import memprof.core.memory.Space;
+import memprof.formats.onnx.graph.Graph;
+import memprof.formats.onnx.graph.Node;
+import memprof.formats.onnx.graph.Value;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The buffers of one run of a graph, as core/framework/allocation_planner.cc plans them.
+ *
+ * <p>An output aliases its input, overwrites it, takes the latest freed buffer of the same shape, or
+ * gets a new one, in that order. A buffer that will be taken again is held until then, so reuse can
+ * raise the peak. Step 0 is the loading of the model; kernel {@code i} runs in step {@code i + 1}.
+ */
+final class AllocationPlan {
+  private static final Set<String> ALIASING =
+      Set.of("Reshape", "Flatten", "Squeeze", "Unsqueeze", "Identity", "ExpandDims", "Optional", "OptionalGetElement");
+
+  /** The kernels that declare {@code MayInplace}. Arithmetic ones don't. */
+  private static final Set<String> OVERWRITING =
+      Set.of(
+          "Relu", "LeakyRelu", "Elu", "Celu", "Selu", "Sigmoid", "HardSigmoid", "Softplus", "Softsign", "Tanh",
+          "ThresholdedRelu", "Clip", "Cast", "ScatterElements", "ScatterND", "Scatter");
+
+  /** What two tensors must share for one to take the other's buffer. */
+  private record Form(Shape shape, List<String> symbols, int bits) {}
+
+  /** One allocation, and the values that live in it. */
+  private static final class Block {
+    final Value first;
+    final int row;
+    final int born;
+    int readers;
+    int last;
+    boolean isResult;
+
+    Block(Value first, int row, int born) {
+      this.first = first;
+      this.row = row;
+      this.born = born;
+    }
+  }
+
+  private final Weights weights;
+  private final StaticShapes shapes;
+  private final KernelGraph graph;
+  private final List<Kernel> order;
+  private final Map<Value, Integer> readers = new HashMap<>();
+  private final Map<Value, Block> homes = new HashMap<>();
+  private final Map<Form, Deque<Block>> freed = new HashMap<>();
+  private final List<Block> blocks = new ArrayList<>();
+  private final List<Buffer> buffers = new ArrayList<>();
+
+  AllocationPlan(Graph source, Weights weights, StaticShapes shapes) {
+ this.weights = weights;
+ this.shapes = shapes;
+    graph = new KernelGraph(source, weights.folded());
+    Fusions.apply(graph, shapes);
+    order = graph.executionOrder();
+    order.forEach(kernel -> kernel.inputs().forEach(input -> readers.merge(input, 1, Integer::sum)));
+    for (int step = 1; step <= order.size(); step++) {
+      run(order.get(step - 1), step);
+    }
+    for (Block block : blocks) {
+      Kind kind = block.first.kvCache() ? Kind.KV_CACHE : Kind.ACTIVATIONS;
+      int last = block.isResult ? order.size() : block.last;
+      add(block.first.name(), block.row, kind, block.first.bytes(), block.born, last);
+    }
+  }
+
+  List<Kernel> order() {
+    return order;
+  }
+
+  /** Without the graph's inputs and the weights. */
+  List<Buffer> buffers() {
+    return buffers;
+  }
+
+  private void run(Kernel kernel, int step) {
+    for (Value output : kernel.outputs()) {
+      Block home = home(kernel, output, step);
+      if (home != null) {
+        homes.put(output, home);
+        home.readers += readers.getOrDefault(output, 0) + 1;
+      }
+    }
+    long scratch = Math.addExact(Scratch.of(kernel), bodyBytes(kernel.node()));
+    if (scratch > 0) {
+      add(kernel.node().name() + " scratch", kernel.node().row(), Kind.TEMPORARIES, scratch, step, step);
+    }
+    kernel.inputs().forEach(input -> release(input, step));
+    kernel.outputs().forEach(output -> release(output, step));
+  }
+
+  /** Null for an alias of a graph input or a weight. */
+  private @Nullable Block home(Kernel kernel, Value output, int step) {
+    boolean isResult = graph.isOutput(output);
+    if (!isResult && output.equals(kernel.output()) && !kernel.inputs().isEmpty()) {
+      Value input = kernel.inputs().get(0);
+      Block home = homes.get(input);
+      if (ALIASING.contains(kernel.op())
+          || (OVERWRITING.contains(kernel.op())
+              && home != null
+              && !home.isResult
+              && home.readers == 1
+              && form(input).isPresent() && form(input).equals(form(output)))) {
+        return home;
+      }
+    }
+    Deque<Block> spare = form(output).map(freed::get).orElse(null);
+    if (!isResult && spare != null && !spare.isEmpty()) {
+      return spare.pop();
+    }
+    Block block = new Block(output, kernel.node().row(), step);
+    block.isResult = isResult;
+    blocks.add(block);
+    return block;
+  }
+
+  private void release(Value value, int step) {
+    Block home = homes.get(value);
+    if (home != null) {
+      home.last = step;
+      if (--home.readers == 0 && !home.isResult) {
+        form(home.first).ifPresent(form -> freed.computeIfAbsent(form, key -> new ArrayDeque<>()).push(home));
+      }
+    }
+  }
+
+  private Optional<Form> form(Value value) {
+    return shapes.of(value).map(symbols -> new Form(value.shape(), symbols, value.type().bits()));
+  }
+
+  /** A subgraph has a plan of its own. A loop also keeps each pass's results until it ends. */
+  private long bodyBytes(Node node) {
+    long most = 0;
+    for (Graph body : node.bodies()) {
+      most = Math.max(most, Peak.of(new AllocationPlan(body, weights, shapes).buffers()).bytes());
+    }
+    for (Value output : node.is("Loop") || node.is("Scan") ? node.outputs() : List.<Value>of()) {
+      most = Math.addExact(most, output.bytes());
+    }
+    return most;
+  }
+
+  private void add(String name, int row, Kind kind, long bytes, int first, int last) {
+    buffers.add(Buffer.of(name, OptionalInt.of(row), kind, Space.DEVICE, bytes, first, last));
+  }
+}

@@ -1,0 +1,33 @@
+package memprof.formats.onnx.ort;
+
+import java.util.Arrays;
+import java.util.List;
+import memprof.formats.onnx.graph.Node;
+import memprof.formats.onnx.graph.Value;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One node of the optimised graph: a node of the file, or several that were fused.
+ *
+ * @param order ONNX Runtime's node index, from which it derives the order of execution
+ * @param node the node whose attributes it runs with, and whose row its memory is charged to
+ */
+record Kernel(int order, String op, Node node, List<Value> inputs, List<Value> outputs) {
+  Value output() {
+    return outputs.get(0);
+  }
+
+  boolean isAny(String... ops) {
+    return Arrays.asList(ops).contains(op);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Kernel kernel && order == kernel.order && op.equals(kernel.op);
+  }
+
+  @Override
+  public int hashCode() {
+    return order;
+  }
+}
