@@ -13,7 +13,8 @@ import memprof.core.graph.Phase;
  * @param declaredSymbols for each value whose every axis the file declares, each axis's symbol; the
  *     empty string stands for a number
  */
-public record BoundModel(Graph graph, Network network, String producer, Map<String, List<String>> declaredSymbols) {
+public record BoundModel(
+    Graph graph, Network network, String producer, Map<String, List<String>> declaredSymbols) {
   public long batch() {
     return network.batch();
   }

@@ -49,7 +49,7 @@ public final class Inference {
     this.model = model;
     this.axes = BatchAxes.of(model.graph());
     this.kvCaches = KvCaches.in(model.graph());
- this.declaredSymbols = model.graph().declaredSymbols();
+    this.declaredSymbols = model.graph().declaredSymbols();
   }
 
   public Result bind(Settings settings, Phase phase) {

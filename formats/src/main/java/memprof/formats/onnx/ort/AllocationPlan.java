@@ -22,19 +22,42 @@ import org.jspecify.annotations.Nullable;
 /**
  * The buffers of one run of a graph, as core/framework/allocation_planner.cc plans them.
  *
- * <p>An output aliases its input, overwrites it, takes the latest freed buffer of the same shape, or
- * gets a new one, in that order. A buffer that will be taken again is held until then, so reuse can
- * raise the peak. Step 0 is the loading of the model; kernel {@code i} runs in step {@code i + 1}.
+ * <p>An output aliases its input, overwrites it, takes the latest freed buffer of the same shape,
+ * or gets a new one, in that order. A buffer that will be taken again is held until then, so reuse
+ * can raise the peak. Step 0 is the loading of the model; kernel {@code i} runs in step {@code i +
+ * 1}.
  */
 final class AllocationPlan {
   private static final Set<String> ALIASING =
-      Set.of("Reshape", "Flatten", "Squeeze", "Unsqueeze", "Identity", "ExpandDims", "Optional", "OptionalGetElement");
+      Set.of(
+          "Reshape",
+          "Flatten",
+          "Squeeze",
+          "Unsqueeze",
+          "Identity",
+          "ExpandDims",
+          "Optional",
+          "OptionalGetElement");
 
   /** The kernels that declare {@code MayInplace}. Arithmetic ones don't. */
   private static final Set<String> OVERWRITING =
       Set.of(
-          "Relu", "LeakyRelu", "Elu", "Celu", "Selu", "Sigmoid", "HardSigmoid", "Softplus", "Softsign", "Tanh",
-          "ThresholdedRelu", "Clip", "Cast", "ScatterElements", "ScatterND", "Scatter");
+          "Relu",
+          "LeakyRelu",
+          "Elu",
+          "Celu",
+          "Selu",
+          "Sigmoid",
+          "HardSigmoid",
+          "Softplus",
+          "Softsign",
+          "Tanh",
+          "ThresholdedRelu",
+          "Clip",
+          "Cast",
+          "ScatterElements",
+          "ScatterND",
+          "Scatter");
 
   /** What two tensors must share for one to take the other's buffer. */
   private record Form(Shape shape, List<String> symbols, int bits) {}
@@ -66,12 +89,13 @@ final class AllocationPlan {
   private final List<Buffer> buffers = new ArrayList<>();
 
   AllocationPlan(Graph source, Weights weights, StaticShapes shapes) {
- this.weights = weights;
- this.shapes = shapes;
+    this.weights = weights;
+    this.shapes = shapes;
     graph = new KernelGraph(source, weights.folded());
-    Fusions.apply(graph, shapes);
+    Fusions.apply(graph);
     order = graph.executionOrder();
-    order.forEach(kernel -> kernel.inputs().forEach(input -> readers.merge(input, 1, Integer::sum)));
+    order.forEach(
+        kernel -> kernel.inputs().forEach(input -> readers.merge(input, 1, Integer::sum)));
     for (int step = 1; step <= order.size(); step++) {
       run(order.get(step - 1), step);
     }
@@ -101,7 +125,13 @@ final class AllocationPlan {
     }
     long scratch = Math.addExact(Scratch.of(kernel), bodyBytes(kernel.node()));
     if (scratch > 0) {
-      add(kernel.node().name() + " scratch", kernel.node().row(), Kind.TEMPORARIES, scratch, step, step);
+      add(
+          kernel.node().name() + " scratch",
+          kernel.node().row(),
+          Kind.TEMPORARIES,
+          scratch,
+          step,
+          step);
     }
     kernel.inputs().forEach(input -> release(input, step));
     kernel.outputs().forEach(output -> release(output, step));
@@ -118,7 +148,8 @@ final class AllocationPlan {
               && home != null
               && !home.isResult
               && home.readers == 1
-              && form(input).isPresent() && form(input).equals(form(output)))) {
+              && form(input).isPresent()
+              && form(input).equals(form(output)))) {
         return home;
       }
     }
@@ -137,7 +168,8 @@ final class AllocationPlan {
     if (home != null) {
       home.last = step;
       if (--home.readers == 0 && !home.isResult) {
-        form(home.first).ifPresent(form -> freed.computeIfAbsent(form, key -> new ArrayDeque<>()).push(home));
+        form(home.first)
+            .ifPresent(form -> freed.computeIfAbsent(form, key -> new ArrayDeque<>()).push(home));
       }
     }
   }

@@ -12,8 +12,9 @@ import memprof.formats.onnx.graph.Value;
 /** What ONNX Runtime's CUDA provider holds beside the tensors, at its default options. */
 final class CudaOverhead {
   /**
-   * What the arena held after two runs beyond the run's own peak, as a percentage of that peak, over
-   * 35 models on the CPU provider, whose arena is the same: the least, the 90th percentile, the most.
+   * What the arena held after two runs beyond the run's own peak, as a percentage of that peak,
+   * over 35 models on the CPU provider, whose arena is the same: the least, the 90th percentile,
+   * the most.
    */
   private static final long ARENA_LOW = 57;
 
@@ -62,7 +63,9 @@ final class CudaOverhead {
     if (copiedBytes >= Bytes.MIB) {
       items.add(
           Overhead.Item.exactly(
-              "Folded copies of weights", copiedBytes, "weights that are also kept in another form"));
+              "Folded copies of weights",
+              copiedBytes,
+              "weights that are also kept in another form"));
     }
     return items;
   }
@@ -86,7 +89,10 @@ final class CudaOverhead {
   private static long convolutionBytes(Node node) {
     long bytes = 0;
     if (node.op().contains("Conv")) {
-      bytes = node.inputs().stream().mapToLong(Value::bytes).reduce(node.output().bytes(), Math::addExact);
+      bytes =
+          node.inputs().stream()
+              .mapToLong(Value::bytes)
+              .reduce(node.output().bytes(), Math::addExact);
     }
     for (Graph body : node.bodies()) {
       for (Node inner : body.nodes()) {

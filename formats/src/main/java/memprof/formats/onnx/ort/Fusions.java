@@ -28,15 +28,12 @@ final class Fusions {
 
   private final KernelGraph graph;
 
-  private final StaticShapes shapes;
-
-  private Fusions(KernelGraph graph, StaticShapes shapes) {
- this.shapes = shapes;
+  private Fusions(KernelGraph graph) {
     this.graph = graph;
   }
 
-  static void apply(KernelGraph graph, StaticShapes shapes) {
-    Fusions fusions = new Fusions(graph, shapes);
+  static void apply(KernelGraph graph) {
+    Fusions fusions = new Fusions(graph);
     List<Consumer<Kernel>> passes =
         List.of(
             fusions::foldIntoWeights,
@@ -54,14 +51,18 @@ final class Fusions {
     }
   }
 
-  /** conv_bn_fusion.cc, conv_add_fusion.cc, conv_mul_fusion.cc, matmul_add_fusion.cc, pad_fusion.cc. */
+  /**
+   * conv_bn_fusion.cc, conv_add_fusion.cc, conv_mul_fusion.cc, matmul_add_fusion.cc, pad_fusion.cc.
+   */
   private void foldIntoWeights(Kernel kernel) {
     Kernel source = feeder(kernel).orElse(null);
     if (source == null) {
       return;
     }
     boolean constants = variables(kernel).size() == 1 && variables(source).size() == 1;
-    if (source.isAny("Conv") && constants && (kernel.isAny("BatchNormalization") || isPerChannel(kernel))) {
+    if (source.isAny("Conv")
+        && constants
+        && (kernel.isAny("BatchNormalization") || isPerChannel(kernel))) {
       graph.fuse(List.of(source, kernel), source, "Conv", true);
     } else if (source.isAny("MatMul") && kernel.isAny("Add") && isMatrix(source, kernel)) {
       graph.fuse(List.of(source, kernel), source, "Gemm", false);
@@ -72,7 +73,8 @@ final class Fusions {
 
   /** qdq_transformer: DequantizeLinear, an operator and QuantizeLinear become one. */
   private void quantized(Kernel kernel) {
-    if (!kernel.isAny("Conv", "Gemm", "MatMul", "Add", "Mul", "AveragePool", "GlobalAveragePool", "Concat")) {
+    if (!kernel.isAny(
+        "Conv", "Gemm", "MatMul", "Add", "Mul", "AveragePool", "GlobalAveragePool", "Concat")) {
       return;
     }
     List<Kernel> group = new ArrayList<>();
@@ -95,7 +97,8 @@ final class Fusions {
       graph
           .onlyConsumer(kernel.output())
           .filter(next -> next.isAny(ACTIVATIONS) && variables(next).size() == 1)
-          .ifPresent(next -> graph.fuse(List.of(kernel, next), kernel, "Fused" + kernel.op(), false));
+          .ifPresent(
+              next -> graph.fuse(List.of(kernel, next), kernel, "Fused" + kernel.op(), false));
     }
   }
 
@@ -144,7 +147,9 @@ final class Fusions {
       Kernel source = graph.producer(latest).orElse(null);
       if (source == null
           || group.size() == LARGEST_FORMULA
-          || !(centred ? source.isAny("Sub", "ReduceMean") : source.isAny("Add", "Div", "Mul", "Pow"))) {
+          || !(centred
+              ? source.isAny("Sub", "ReduceMean")
+              : source.isAny("Add", "Div", "Mul", "Pow"))) {
         return;
       }
       group.add(0, source);
@@ -159,7 +164,7 @@ final class Fusions {
   /** bias_gelu_fusion.cc, skip_layer_norm_fusion.cc. */
   private void bias(Kernel kernel) {
     Kernel sum = feeder(kernel).filter(source -> source.isAny("Add")).orElse(null);
-    if (sum == null || !shapes.knowsRank(sum.output())) {
+    if (sum == null) {
       return;
     }
     if (kernel.isAny("Gelu", "FastGelu") && addsBias(sum)) {

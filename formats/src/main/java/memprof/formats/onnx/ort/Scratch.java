@@ -7,7 +7,9 @@ import memprof.formats.onnx.graph.Node;
 import memprof.formats.onnx.graph.Value;
 import memprof.formats.onnx.ops.Operators;
 
-/** What a kernel of the CPU provider allocates while it runs. Files are under core/providers/cpu. */
+/**
+ * What a kernel of the CPU provider allocates while it runs. Files are under core/providers/cpu.
+ */
 final class Scratch {
   /** MLAS_CONV_WORKING_BUFFER_SIZE_PER_THREAD, in elements. */
   private static final long CONV_TILE = 16_384;
@@ -25,17 +27,22 @@ final class Scratch {
       case "QLinearConv", "ConvInteger" -> quantizedConvolution(node);
       // nn/conv_transpose.cc: the columns of one group of one image.
       case "ConvTranspose" ->
-          output.type().bytes(Math.multiplyExact(node.input(1).shape().elementsFrom(1), area(node.input(0))));
+          output
+              .type()
+              .bytes(
+                  Math.multiplyExact(node.input(1).shape().elementsFrom(1), area(node.input(0))));
       // tensor/where_op.cc selects from each side, then merges the two.
       case "Where" -> Math.addExact(selection(node, 1), selection(node, 2));
       // math/softmax.cc transposes there and back, unless the axis is the last.
       case "Softmax", "LogSoftmax" -> isAcrossLastAxis(node) ? 0 : twice(output.bytes());
       // math/einsum.cc permutes its operands, and its product.
-      case "Einsum" -> kernel.inputs().stream().mapToLong(Value::bytes).reduce(output.bytes(), Math::addExact);
+      case "Einsum" ->
+          kernel.inputs().stream().mapToLong(Value::bytes).reduce(output.bytes(), Math::addExact);
       case "BiasGelu" -> output.bytes();
       case "DynamicQuantizeMatMul" -> node.input(0).shape().elements();
       case "LSTM", "GRU", "RNN", "DynamicQuantizeLSTM" -> recurrence(node);
-      case "Attention", "QAttention", "MultiHeadAttention", "GroupQueryAttention" -> attention(node);
+      case "Attention", "QAttention", "MultiHeadAttention", "GroupQueryAttention" ->
+          attention(node);
       default -> 0;
     };
   }
@@ -64,8 +71,9 @@ final class Scratch {
     Shape output = node.output().shape();
     // A depthwise kernel reads through a table of pointers instead.
     long perPlace = Math.multiplyExact(weight.elementsFrom(1), weight.dim(1) == 1 ? Long.BYTES : 1);
-    long columns = isPointwise(node, weight) ? 0 : Math.multiplyExact(area(node.output()), perPlace);
-    
+    long columns =
+        isPointwise(node, weight) ? 0 : Math.multiplyExact(area(node.output()), perPlace);
+
     return LongStream.of(node.input(0).shape().elementsFrom(1), output.elementsFrom(1), columns)
         .reduce(0, Math::addExact);
   }
@@ -82,13 +90,20 @@ final class Scratch {
     Shape query = node.input(0).shape();
     boolean own = node.domain().isEmpty();
     boolean byHead = own && query.rank() == 4;
-    long heads = byHead ? query.dim(1) : node.attributes().integer(own ? "q_num_heads" : "num_heads", 1);
+    long heads =
+        byHead ? query.dim(1) : node.attributes().integer(own ? "q_num_heads" : "num_heads", 1);
     long queries = query.dim(byHead ? 2 : 1);
-    boolean projects = !own && node.op().endsWith("Attention") && node.op().length() <= "QAttention".length();
+    boolean projects =
+        !own && node.op().endsWith("Attention") && node.op().length() <= "QAttention".length();
     long keys =
         node.optionalOutput(1)
             .map(present -> present.shape().dim(-2))
-            .or(() -> projects ? Optional.empty() : node.optionalInput(1).map(key -> key.shape().dim(key.shape().rank() == 4 ? 2 : 1)))
+            .or(
+                () ->
+                    projects
+                        ? Optional.empty()
+                        : node.optionalInput(1)
+                            .map(key -> key.shape().dim(key.shape().rank() == 4 ? 2 : 1)))
             .orElse(queries);
     long scores = Shape.of(query.dim(0), heads, queries, keys).elements();
     long copies = own ? 0 : Math.multiplyExact(node.output().shape().elements(), 4);
@@ -96,7 +111,8 @@ final class Scratch {
   }
 
   private static long selection(Node where, int side) {
-    long elements = Math.max(where.input(0).shape().elements(), where.input(side).shape().elements());
+    long elements =
+        Math.max(where.input(0).shape().elements(), where.input(side).shape().elements());
     return where.output().type().bytes(elements);
   }
 

@@ -33,8 +33,6 @@ final class StaticShapes {
   /** Values that follow from shapes made of numbers, and so are folded. */
   private final Set<Value> settled = new HashSet<>();
 
-  private final Set<Value> rankless = new HashSet<>();
-
   StaticShapes(BoundModel model) {
     this.declared = model.declaredSymbols();
     follow(model.graph());
@@ -43,11 +41,6 @@ final class StaticShapes {
   /** Each axis's symbol, empty for a number; nothing if an axis is unknown. */
   Optional<List<String>> of(Value value) {
     return Optional.of(axes(value)).filter(axes -> !axes.contains(UNKNOWN));
-  }
-
-  /** Some fusions need no more than this. */
-  boolean knowsRank(Value value) {
-    return !rankless.contains(value);
   }
 
   private void follow(Graph graph) {
@@ -63,18 +56,8 @@ final class StaticShapes {
       }
       for (Value output : node.outputs()) {
         define(output, infer(node, output, numeric));
-        if (axes(output).contains(UNKNOWN) && losesRank(node)) {
-          rankless.add(output);
-        }
       }
     }
-  }
-
-  private boolean losesRank(Node node) {
-    if (node.is("Reshape") || node.is("Expand")) {
-      return !isSettled(node.input(1));
-    }
-    return node.inputs().stream().anyMatch(rankless::contains);
   }
 
   private void define(Value value, List<String> inferred) {
@@ -112,7 +95,9 @@ final class StaticShapes {
         return axes(input).get(order.length == 0 ? fromEnd - 1 : input.shape().axis(order[axis]));
       }
       case "MatMul", "MatMulInteger", "MatMulNBits", "Gemm" -> {
-        return fromEnd > 2 ? broadcast(node, output, axis) : last(node.input(fromEnd == 2 ? 0 : 1), fromEnd);
+        return fromEnd > 2
+            ? broadcast(node, output, axis)
+            : last(node.input(fromEnd == 2 ? 0 : 1), fromEnd);
       }
       case "Reshape" -> {
         long size = node.input(1).data().map(target -> target.integer(axis)).orElse(-1L);
