@@ -3,6 +3,7 @@ package memprof.formats;
 import java.util.List;
 import memprof.core.InputException;
 import memprof.core.definition.Definition;
+import memprof.formats.caffe.CaffeFormat;
 import memprof.formats.caffe2.Caffe2Format;
 import memprof.formats.nntrainer.NntrainerFormat;
 import memprof.formats.onnx.OnnxFormat;
@@ -13,7 +14,7 @@ public final class Formats {
 
   /** In the order in which they are offered a file. */
   public static List<Format> all() {
-    return List.of(new Caffe2Format(), new NntrainerFormat(), new OnnxFormat());
+    return List.of(new Caffe2Format(), new NntrainerFormat(), new OnnxFormat(), new CaffeFormat());
   }
 
   public static Definition read(Source source) {

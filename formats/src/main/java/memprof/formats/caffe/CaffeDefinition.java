@@ -1,0 +1,59 @@
+package memprof.formats.caffe;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import memprof.core.Note;
+import memprof.core.definition.Binding;
+import memprof.core.definition.Definition;
+import memprof.core.definition.Setting;
+import memprof.core.definition.Settings;
+import memprof.formats.caffe.spec.NetSpec;
+import memprof.formats.caffe.spec.SolverSpec;
+
+/** A net, alone or with the solver that trains it. */
+final class CaffeDefinition implements Definition {
+  static final String FORMAT = "caffe";
+
+  private static final Set<Setting<?>> SETTINGS =
+      Set.of(
+          Setting.BATCH,
+          Setting.TEST_BATCH,
+          Setting.INPUTS,
+          Setting.SHAPES,
+          Setting.PHASE,
+          Setting.STAGES,
+          Setting.LEVEL,
+          Setting.RUNTIME,
+          Setting.OPTIMIZER,
+          Setting.IMAGE_SIDE);
+
+  private final NetSpec net;
+  private final Optional<SolverSpec> solver;
+  private final List<Note> notes;
+
+  CaffeDefinition(NetSpec net, Optional<SolverSpec> solver, List<Note> notes) {
+    this.net = net;
+    this.solver = solver;
+    this.notes = notes;
+  }
+
+  @Override
+  public String format() {
+    return FORMAT;
+  }
+
+  @Override
+  public Set<Setting<?>> settings() {
+    return SETTINGS;
+  }
+
+  @Override
+  public Binding bind(Settings settings) {
+    List<NetSpec> nets = new ArrayList<>(List.of(net));
+    solver.ifPresent(spec -> spec.tests().forEach(test -> nets.add(test.net())));
+    OptionNames.check(settings, nets);
+    return new CaffeBinding(new Job(net, solver, settings), notes);
+  }
+}

@@ -1,0 +1,172 @@
+package memprof.formats.caffe;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import memprof.core.InputException;
+import memprof.core.Note;
+import memprof.core.definition.Optimizer;
+import memprof.core.definition.Setting;
+import memprof.core.definition.Settings;
+import memprof.core.graph.Phase;
+import memprof.formats.caffe.layers.Feed;
+import memprof.formats.caffe.net.Net;
+import memprof.formats.caffe.net.NetBuilder;
+import memprof.formats.caffe.runtime.Training;
+import memprof.formats.caffe.spec.NetSpec;
+import memprof.formats.caffe.spec.NetState;
+import memprof.formats.caffe.spec.SolverSpec;
+import memprof.formats.proto.Message;
+
+/**
+ * Settles what is to be run, from the files and the options: which net, in which state, by which
+ * solver.
+ */
+final class Job {
+  private final NetSpec trainNet;
+  private final Optional<SolverSpec> solver;
+  private final Settings settings;
+  private final Phase phase;
+
+  Job(NetSpec trainNet, Optional<SolverSpec> solver, Settings settings) {
+    this.trainNet = trainNet;
+    this.solver = solver;
+    this.settings = settings;
+    this.phase =
+        settings
+            .get(Setting.PHASE)
+            .orElseGet(
+                () -> solver.isPresent() || hasLoss(trainNet, settings) ? Phase.TRAIN : Phase.TEST);
+    if (phase == Phase.TEST) {
+      settings.refuse(Setting.OPTIMIZER, "to inference; add --phase train");
+    }
+    if (residentTests().isEmpty()) {
+      settings.refuse(
+          Setting.TEST_BATCH, "without a solver's test net beside the training net; use --batch");
+    }
+  }
+
+  Settings settings() {
+    return settings;
+  }
+
+  Phase phase() {
+    return phase;
+  }
+
+  /** The net whose layers are reported. In the test phase, a solver gives its first test net. */
+  NetSpec spec() {
+    return member().map(SolverSpec.Member::net).orElse(trainNet);
+  }
+
+  Net build(Feed feed) {
+    NetState state =
+        member()
+            .filter(unused -> !settings.has(Setting.STAGES))
+            .map(member -> member.stateIn(phase))
+            .orElseGet(() -> spec().state(phase));
+    return build(spec(), withOptions(state, settings), feed);
+  }
+
+  Training training(Consumer<Note> notes) {
+    Optimizer optimizer =
+        settings
+            .get(Setting.OPTIMIZER)
+            .or(() -> solver.map(SolverSpec::optimizer))
+            .orElse(Optimizer.SGD);
+    if (optimizer == Optimizer.ADAMW) {
+      throw new InputException("Caffe has no AdamW solver; use --optimizer adam");
+    }
+    List<Net> tests =
+        residentTests().stream()
+            .map(
+                test ->
+                    build(test.net(), test.stateIn(Phase.TEST), new Feed(settings, true, notes)))
+            .toList();
+    if (solver.isEmpty()) {
+      return new Training(optimizer, true, false, tests, true);
+    }
+    Message message = solver.get().message();
+    return new Training(
+        optimizer,
+        message.real("weight_decay", 0) != 0,
+        message.string("regularization_type", "L2").equals("L1"),
+        tests,
+        message.flag("test_initialization", true));
+  }
+
+  /** What was taken for granted in settling the job. */
+  List<Note> assumptions() {
+    List<Note> notes = new ArrayList<>();
+    if (!settings.has(Setting.PHASE) && solver.isEmpty()) {
+      notes.add(
+          Note.assumption(
+              phase == Phase.TRAIN
+                  ? "The net has a loss, so this is training; --phase test gives inference."
+                  : "The net has no loss, so this is inference; --phase train gives training."));
+    }
+    if (!settings.has(Setting.RUNTIME)) {
+      boolean cpu =
+          solver.filter(spec -> spec.message().string("solver_mode", "").equals("CPU")).isPresent();
+      notes.add(
+          Note.assumption(
+              (cpu
+                      ? "The solver says CPU, but these figures are for a GPU with cuDNN"
+                      : "Caffe is taken to be built with cuDNN")
+                  + "; --runtime caffe-cuda or caffe-cpu changes that."));
+    }
+    if (phase == Phase.TRAIN && solver.isEmpty()) {
+      if (!settings.has(Setting.OPTIMIZER)) {
+        notes.add(
+            Note.assumption(
+                "The solver is taken to be SGD with momentum; --optimizer changes that."));
+      }
+      if (hasTestLayers()) {
+        notes.add(
+            Note.warning(
+                "The file also describes a test net, which a solver keeps resident and which is not counted here. Profile the solver file to count it."));
+      }
+    }
+    if (!residentTests().isEmpty()) {
+      notes.add(
+          Note.assumption(
+              "Test nets stay resident during training, at their own batch; --test-batch changes it."));
+    }
+    return notes;
+  }
+
+  private boolean hasTestLayers() {
+    return trainNet.layers().stream()
+        .flatMap(layer -> layer.message().messages("include").stream())
+        .anyMatch(rule -> rule.string("phase", "").equals("TEST"));
+  }
+
+  private List<SolverSpec.Member> residentTests() {
+    return phase == Phase.TRAIN ? solver.map(SolverSpec::tests).orElse(List.of()) : List.of();
+  }
+
+  private Optional<SolverSpec.Member> member() {
+    return phase == Phase.TRAIN
+        ? solver.map(SolverSpec::train)
+        : solver.flatMap(spec -> spec.tests().stream().findFirst());
+  }
+
+  private static Net build(NetSpec spec, NetState state, Feed feed) {
+    return NetBuilder.build(
+        spec.layersIn(state), state.phase(), spec.message().flag("force_backward", false), feed);
+  }
+
+  private static NetState withOptions(NetState state, Settings settings) {
+    return state.merge(
+        settings.get(Setting.LEVEL).map(Integer::longValue).orElse(state.level()),
+        settings.list(Setting.STAGES));
+  }
+
+  private static boolean hasLoss(NetSpec net, Settings settings) {
+    NetState state = withOptions(net.state(Phase.TRAIN), settings);
+    return net.layers().stream()
+        .filter(layer -> layer.hasLossWeight() || layer.type().endsWith("Loss"))
+        .anyMatch(state::includes);
+  }
+}

@@ -1,0 +1,54 @@
+package memprof.formats.caffe.layers;
+
+import java.util.List;
+import memprof.core.graph.Shape;
+import memprof.formats.caffe.layers.LayerContext.Storage;
+import memprof.formats.caffe.layers.LayerType.Count;
+import memprof.formats.proto.Message;
+
+/** Convolution and its kin, over any number of spatial axes. */
+final class ConvolutionLayers {
+  private ConvolutionLayers() {}
+
+  static List<LayerType> types() {
+    return List.of(
+        LayerType.of("Convolution", Count.SOME, Count.SOME, layer -> convolution(layer, false)),
+        LayerType.of("Deconvolution", Count.SOME, Count.SOME, layer -> convolution(layer, true)),
+        LayerType.unary("Im2col", ConvolutionLayers::im2col));
+  }
+
+  private static void convolution(LayerContext layer, boolean transposed) {
+    layer.require(layer.topCount() == layer.bottoms().size(), "it needs one top for each bottom");
+    layer.requireEqualBottoms();
+    Message block = layer.block("convolution_param");
+    Shape input = layer.bottom(0);
+    Kernel kernel = Kernel.of(block, input);
+    long channels = input.dim(kernel.axis());
+    long outputs = layer.positive(block, "num_output");
+    long groups = block.has("group") ? layer.positive(block, "group") : 1;
+    layer.require(
+        channels % groups == 0, channels, " channels do not divide into ", groups, " groups");
+    layer.require(
+        outputs % groups == 0, outputs, " outputs do not divide into ", groups, " groups");
+    Shape output = transposed ? kernel.deconvolve(input, outputs) : kernel.convolve(input, outputs);
+    layer.remainingTops(output, Storage.OWN);
+    Shape filters =
+        transposed ? Shape.of(channels, outputs / groups) : Shape.of(outputs, channels / groups);
+    layer.parameter(filters.append(kernel.size()));
+    if (block.flag("bias_term", true)) {
+      layer.parameter(Shape.of(outputs));
+    }
+    // Caffe shapes this blob even on cuDNN, which never fills it.
+    LayerContext.checkBlobLimit(
+        transposed ? kernel.columns(output, input) : kernel.columns(input, output),
+        "its column buffer");
+  }
+
+  private static void im2col(LayerContext layer) {
+    Shape input = layer.bottom(0);
+    Kernel kernel = Kernel.of(layer.block("convolution_param"), input);
+    layer.top(
+        kernel.convolve(
+            input, Math.multiplyExact(input.dim(kernel.axis()), kernel.size().elements())));
+  }
+}

@@ -1,0 +1,98 @@
+package memprof.formats.caffe.layers;
+
+import java.util.ArrayList;
+import java.util.List;
+import memprof.core.graph.Shape;
+import memprof.formats.caffe.layers.LayerType.Count;
+import memprof.formats.proto.Message;
+
+/** Layers whose top has the shape of their first bottom, element for element. */
+public final class ElementwiseLayers {
+  private static final List<String> NEURONS =
+      List.of(
+          "AbsVal", "BNLL", "Clip", "Dropout", "ELU", "Exp", "Log", "Power", "ReLU", "Sigmoid",
+          "Swish", "TanH");
+
+  private ElementwiseLayers() {}
+
+  static List<LayerType> types() {
+    List<LayerType> types = new ArrayList<>();
+    NEURONS.forEach(name -> types.add(LayerType.unary(name, ElementwiseLayers::sameShape)));
+    types.add(
+        LayerType.unary("Threshold", ElementwiseLayers::sameShape).as(LayerType.Role.FORWARD_ONLY));
+    types.add(LayerType.unary("PReLU", ElementwiseLayers::prelu));
+    types.add(LayerType.of("Eltwise", Count.atLeast(2), Count.ONE, ElementwiseLayers::eltwise));
+    types.add(LayerType.of("Scale", Count.ONE_OR_TWO, Count.ONE, ElementwiseLayers::scale));
+    types.add(
+        LayerType.of(
+            "Bias",
+            Count.ONE_OR_TWO,
+            Count.ONE,
+            layer -> broadcast(layer, layer.block("bias_param"))));
+    return types;
+  }
+
+  /** The first axis of {@code input} that a Scale's factor or a Bias's term lines up with. */
+  public static int broadcastAxis(Message block, Shape input, Shape operand) {
+    return operand.rank() == 0 ? 0 : input.axis(block.integer("axis", 1));
+  }
+
+  static void sameShape(LayerContext layer) {
+    layer.top(layer.bottom(0));
+  }
+
+  private static void prelu(LayerContext layer) {
+    long channels = layer.bottom(0).dim(1);
+    layer.parameter(
+        layer.block("prelu_param").flag("channel_shared", false)
+            ? Shape.SCALAR
+            : Shape.of(channels));
+    sameShape(layer);
+  }
+
+  private static void eltwise(LayerContext layer) {
+    int coefficients = layer.block("eltwise_param").reals("coeff").size();
+    layer.require(
+        coefficients == 0 || coefficients == layer.bottoms().size(),
+        "it needs one coeff for each bottom, or none");
+    layer.requireEqualBottoms();
+    sameShape(layer);
+  }
+
+  private static void scale(LayerContext layer) {
+    Message block = layer.block("scale_param");
+    Shape factor = broadcast(layer, block);
+    if (block.flag("bias_term", false)) {
+      layer.parameter(factor);
+    }
+  }
+
+  /**
+   * Declares the top, and the operand unless it is the second bottom. Returns the operand's shape.
+   */
+  private static Shape broadcast(LayerContext layer, Message block) {
+    Shape input = layer.bottom(0);
+    sameShape(layer);
+    if (layer.bottoms().size() == 2) {
+      Shape operand = layer.bottom(1);
+      int axis = broadcastAxis(block, input, operand);
+      layer.require(
+          axis + operand.rank() <= input.rank()
+              && input.slice(axis, axis + operand.rank()).equals(operand),
+          "its second bottom ",
+          operand,
+          " does not match ",
+          input,
+          " from axis ",
+          axis);
+      return operand;
+    }
+    int axis = input.axis(block.integer("axis", 1));
+    long axes = block.integer("num_axes", 1);
+    layer.require(
+        axes >= -1 && axes <= input.rank() - axis, "num_axes ", axes, " does not suit ", input);
+    Shape operand = input.slice(axis, axes < 0 ? input.rank() : axis + (int) axes);
+    layer.parameter(operand);
+    return operand;
+  }
+}

@@ -1,0 +1,84 @@
+package memprof.formats.caffe.layers;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Consumer;
+import memprof.core.Note;
+import memprof.core.definition.Sample;
+import memprof.core.definition.Setting;
+import memprof.core.definition.Settings;
+import memprof.core.graph.Shape;
+
+/** What the options say about one net's sources, and the notes that its rules leave. */
+public final class Feed {
+  private final Settings settings;
+  private final boolean residentTest;
+  private final Consumer<Note> notes;
+  private final Set<Long> batches = new LinkedHashSet<>();
+  private OptionalLong imageSide = OptionalLong.empty();
+
+  /** A resident test net takes {@code --test-batch} instead of {@code --batch}. */
+  public Feed(Settings settings, boolean residentTest, Consumer<Note> notes) {
+    this.settings = settings;
+    this.residentTest = residentTest;
+    this.notes = notes;
+  }
+
+  /** The distinct first axes of the sources so far, in order. */
+  public List<Long> batches() {
+    return List.copyOf(batches);
+  }
+
+  /** The longer side of the first image so far. */
+  public OptionalLong imageSide() {
+    return imageSide;
+  }
+
+  public void note(Note note) {
+    notes.accept(note);
+  }
+
+  void assume(String text) {
+    note(Note.assumption(text));
+  }
+
+  boolean isResidentTest() {
+    return residentTest;
+  }
+
+  Setting<Long> batchSetting() {
+    return residentTest ? Setting.TEST_BATCH : Setting.BATCH;
+  }
+
+  Optional<Long> batch() {
+    return settings.get(batchSetting());
+  }
+
+  /** From {@code --input}. */
+  Optional<Shape> sample(String top) {
+    return Optional.ofNullable(settings.map(Setting.INPUTS).get(top)).map(Sample::shape);
+  }
+
+  /** From {@code --shape}. */
+  Optional<Shape> wholeShape(String top) {
+    long batch = batches.isEmpty() ? batch().orElse(1L) : batches.iterator().next();
+    return Optional.ofNullable(settings.map(Setting.SHAPES).get(top))
+        .map(template -> template.at(batch));
+  }
+
+  /** A source's top: a batch of samples, resized if the largest image is being sought. */
+  Shape batchOf(long batch, Shape sample) {
+    batches.add(batch);
+    if (sample.rank() != 3 || sample.dim(1) == 1 || sample.dim(2) == 1) {
+      return Shape.of(batch).append(sample);
+    }
+    if (imageSide.isEmpty()) {
+      imageSide = OptionalLong.of(Math.max(sample.dim(1), sample.dim(2)));
+    }
+    Optional<Long> side = settings.get(Setting.IMAGE_SIDE);
+    return Shape.of(batch, sample.dim(0), side.orElse(sample.dim(1)), side.orElse(sample.dim(2)));
+  }
+}

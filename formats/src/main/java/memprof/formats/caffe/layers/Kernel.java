@@ -1,0 +1,136 @@
+package memprof.formats.caffe.layers;
+
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import memprof.core.InputException;
+import memprof.core.graph.Shape;
+import memprof.formats.proto.Message;
+
+/**
+ * The window of a convolution, axis by axis. Mirrors {@code layers/base_conv_layer.cpp}.
+ *
+ * @param axis the channel axis; those after it are spatial
+ */
+public record Kernel(int axis, Shape size, Shape stride, Shape pad, Shape dilation) {
+  public static Kernel of(Message block, Shape input) {
+    int axis = input.axis(block.integer("axis", 1));
+    int spatial = input.rank() - axis - 1;
+    if (!block.has("kernel_size") && !block.has("kernel_h") && !block.has("kernel_w")) {
+      throw new InputException("kernel_size is not set");
+    }
+    Kernel kernel =
+        new Kernel(
+            axis,
+            perAxis(block, "kernel_size", "kernel", spatial, 0),
+            perAxis(block, "stride", "stride", spatial, 1),
+            perAxis(block, "pad", "pad", spatial, 0),
+            spread(block.integers("dilation"), "dilation", spatial, 1));
+    if (kernel.size.elements() == 0 || kernel.stride.elements() == 0) {
+      throw new InputException(
+          "kernel "
+              + kernel.size
+              + " and stride "
+              + kernel.stride
+              + " must be above 0 on every axis");
+    }
+    return kernel;
+  }
+
+  public int spatialAxes() {
+    return size.rank();
+  }
+
+  /** Whether the input already is its own column matrix. */
+  public boolean isPointwise() {
+    return size.elements() == 1
+        && stride.elements() == 1
+        && Arrays.stream(pad.dims()).allMatch(p -> p == 0);
+  }
+
+  public boolean isDilated() {
+    return Arrays.stream(dilation.dims()).anyMatch(d -> d > 1);
+  }
+
+  public long area(Shape blob) {
+    return blob.elementsFrom(axis + 1);
+  }
+
+  /**
+   * The elements of one sample's column matrix, which unfolds {@code wide} at each place of {@code
+   * narrow}.
+   */
+  public long columns(Shape wide, Shape narrow) {
+    return Math.multiplyExact(Math.multiplyExact(wide.dim(axis), size.elements()), area(narrow));
+  }
+
+  /** The division truncates towards zero, so a kernel slightly too large can still give 1. */
+  Shape convolve(Shape input, long channels) {
+    long[] dims = input.with(axis, channels).dims();
+    for (int i = 0; i < spatialAxes(); i++) {
+      dims[axis + 1 + i] =
+          Math.subtractExact(Math.addExact(dims[axis + 1 + i], padding(i)), extent(i))
+                  / stride.dim(i)
+              + 1;
+    }
+    return checked(dims, input);
+  }
+
+  Shape deconvolve(Shape input, long channels) {
+    long[] dims = input.with(axis, channels).dims();
+    for (int i = 0; i < spatialAxes(); i++) {
+      dims[axis + 1 + i] =
+          Math.addExact(Math.multiplyExact(stride.dim(i), dims[axis + 1 + i] - 1), extent(i))
+              - padding(i);
+    }
+    return checked(dims, input);
+  }
+
+  private long padding(int i) {
+    return Math.multiplyExact(2, pad.dim(i));
+  }
+
+  private long extent(int i) {
+    return Math.addExact(Math.multiplyExact(dilation.dim(i), size.dim(i) - 1), 1);
+  }
+
+  private Shape checked(long[] dims, Shape input) {
+    for (long dim : dims) {
+      if (dim <= 0) {
+        throw new InputException(
+            "a "
+                + size
+                + " kernel with pad "
+                + pad
+                + " leaves nothing of its "
+                + input
+                + " bottom");
+      }
+    }
+    return Shape.of(dims);
+  }
+
+  private static Shape perAxis(Message block, String field, String stem, int axes, long absent) {
+    String height = stem + "_h";
+    String width = stem + "_w";
+    if (!block.has(height) && !block.has(width)) {
+      return spread(block.integers(field), field, axes, absent);
+    }
+    if (axes != 2 || block.has(field)) {
+      throw new InputException(
+          height + " and " + width + " need 2 spatial axes, and no " + field + " beside them");
+    }
+    return Shape.of(block.integer(height, 0), block.integer(width, 0));
+  }
+
+  private static Shape spread(List<Long> values, String field, int axes, long absent) {
+    if (values.size() > 1 && values.size() != axes) {
+      throw new InputException(
+          field + " is given " + values.size() + " times for " + axes + " spatial axes");
+    }
+    return Shape.of(
+        values.size() > 1
+            ? values
+            : Collections.nCopies(axes, values.isEmpty() ? absent : values.get(0)));
+  }
+}

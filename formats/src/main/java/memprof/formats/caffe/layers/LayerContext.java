@@ -1,0 +1,143 @@
+package memprof.formats.caffe.layers;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import memprof.core.Bytes;
+import memprof.core.InputException;
+import memprof.core.graph.Shape;
+import memprof.formats.caffe.spec.LayerSpec;
+import memprof.formats.proto.Message;
+
+/** All that a rule sees, a layer's settings and its bottoms' shapes, and what it declares. */
+public final class LayerContext {
+  /** Where a top's data lives. */
+  public enum Storage {
+    OWN,
+    /** In the first bottom. */
+    VIEW,
+    /** In the layer's first parameter. */
+    PARAMETER
+  }
+
+  /** A declared top. */
+  public record Top(Shape shape, Storage storage) {}
+
+  private static final int MAX_AXES = 32;
+
+  private final LayerSpec spec;
+  private final List<Shape> bottoms;
+  private final int topCount;
+  private final Feed feed;
+  private final List<Top> tops = new ArrayList<>();
+  private final List<Shape> parameters = new ArrayList<>();
+
+  public LayerContext(LayerSpec spec, List<Shape> bottoms, int topCount, Feed feed) {
+    this.spec = spec;
+    this.bottoms = bottoms;
+    this.topCount = topCount;
+    this.feed = feed;
+  }
+
+  /** Caffe counts a blob's elements in an {@code int}. */
+  public static void checkBlobLimit(long elements, String what) {
+    if (elements > Integer.MAX_VALUE) {
+      throw InputException.tooLarge(
+          what
+              + " would have "
+              + Bytes.grouped(elements)
+              + " elements, over Caffe's limit of 2^31-1 a blob");
+    }
+  }
+
+  public List<Top> declaredTops() {
+    return tops;
+  }
+
+  public List<Shape> declaredParameters() {
+    return parameters;
+  }
+
+  LayerSpec spec() {
+    return spec;
+  }
+
+  Message block(String field) {
+    return spec.block(field);
+  }
+
+  Feed feed() {
+    return feed;
+  }
+
+  List<Shape> bottoms() {
+    return bottoms;
+  }
+
+  Shape bottom(int index) {
+    return bottoms.get(index);
+  }
+
+  /** The first bottom, which must be N x C x H x W. */
+  Shape image() {
+    require(bottom(0).rank() == 4, "it needs a bottom with 4 axes, found ", bottom(0));
+    return bottom(0);
+  }
+
+  int topCount() {
+    return topCount;
+  }
+
+  void top(Shape shape) {
+    top(shape, Storage.OWN);
+  }
+
+  void top(Shape shape, Storage storage) {
+    check(shape, "its top");
+    tops.add(new Top(shape, storage));
+  }
+
+  /** Declares every top that is still undeclared. */
+  void remainingTops(Shape shape, Storage storage) {
+    while (tops.size() < topCount) {
+      top(shape, storage);
+    }
+  }
+
+  void parameter(Shape shape) {
+    check(shape, "its weights");
+    parameters.add(shape);
+  }
+
+  /** A setting that must be there, and above 0. */
+  long positive(Message block, String field) {
+    long value = block.integer(field, 0);
+    require(value > 0, field, block.has(field) ? " must be above 0" : " is not set");
+    return value;
+  }
+
+  /** The parts of the message are only joined if the condition fails. */
+  void require(boolean condition, Object... cause) {
+    if (!condition) {
+      throw new InputException(
+          Arrays.stream(cause).map(String::valueOf).collect(Collectors.joining()));
+    }
+  }
+
+  void requireNotInPlace() {
+    require(!spec.isInPlace(0), spec.type(), " can't run in place; give its top another name");
+  }
+
+  void requireEqualBottoms() {
+    for (Shape other : bottoms) {
+      require(other.equals(bottom(0)), "its bottoms differ in shape: ", bottom(0), " and ", other);
+    }
+  }
+
+  private void check(Shape shape, String what) {
+    require(shape.elements() > 0, what, " would be empty: ", shape);
+    require(shape.rank() <= MAX_AXES, what, " would have more than Caffe's ", MAX_AXES, " axes");
+    checkBlobLimit(shape.elements(), what);
+  }
+}

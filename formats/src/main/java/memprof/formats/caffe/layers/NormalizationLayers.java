@@ -1,0 +1,44 @@
+package memprof.formats.caffe.layers;
+
+import java.util.List;
+import memprof.core.graph.Shape;
+
+/** Layers that rescale values by their neighbours'. */
+final class NormalizationLayers {
+  private NormalizationLayers() {}
+
+  static List<LayerType> types() {
+    return List.of(
+        LayerType.unary("BatchNorm", NormalizationLayers::batchNorm),
+        LayerType.unary("LRN", NormalizationLayers::localResponse),
+        LayerType.unary("MVN", NormalizationLayers::meanVariance),
+        LayerType.unary("Softmax", NormalizationLayers::softmax));
+  }
+
+  private static void batchNorm(LayerContext layer) {
+    Shape channels = Shape.of(layer.bottom(0).dim(1));
+    layer.top(layer.bottom(0));
+    layer.parameter(channels);
+    layer.parameter(channels);
+    layer.parameter(Shape.of(1));
+  }
+
+  private static void localResponse(LayerContext layer) {
+    layer.require(
+        layer.block("lrn_param").integer("local_size", 5) % 2 == 1, "local_size must be odd");
+    layer.top(layer.image());
+  }
+
+  private static void meanVariance(LayerContext layer) {
+    layer.require(layer.bottom(0).rank() <= 4, "it takes at most 4 axes, found ", layer.bottom(0));
+    layer.top(layer.bottom(0));
+  }
+
+  private static void softmax(LayerContext layer) {
+    long axis = layer.block("softmax_param").integer("axis", 1);
+    int rank = layer.bottom(0).rank();
+    layer.require(
+        axis >= -rank && axis < rank, "its bottom ", layer.bottom(0), " has no axis ", axis);
+    layer.top(layer.bottom(0));
+  }
+}

@@ -1,0 +1,200 @@
+package memprof.formats.caffe.layers;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import memprof.core.graph.Shape;
+import memprof.formats.caffe.layers.LayerContext.Storage;
+import memprof.formats.caffe.layers.LayerType.Count;
+import memprof.formats.proto.Message;
+
+/** Layers that move, join, cut or merely relabel values. */
+final class ShapeLayers {
+  private ShapeLayers() {}
+
+  static List<LayerType> types() {
+    return List.of(
+        LayerType.of("Split", Count.ONE, Count.SOME, ShapeLayers::split),
+        LayerType.unary("Flatten", ShapeLayers::flatten),
+        LayerType.unary("Reshape", ShapeLayers::reshape),
+        LayerType.of("Concat", Count.SOME, Count.ONE, ShapeLayers::concat),
+        LayerType.of("Slice", Count.ONE, Count.SOME, ShapeLayers::slice),
+        LayerType.of("Crop", Count.TWO, Count.ONE, ShapeLayers::crop),
+        LayerType.unary("Tile", ShapeLayers::tile),
+        LayerType.of("BatchReindex", Count.TWO, Count.ONE, ShapeLayers::batchReindex),
+        LayerType.of("Filter", Count.atLeast(2), Count.SOME, ShapeLayers::filter),
+        LayerType.of("Silence", Count.SOME, Count.NONE, layer -> {}));
+  }
+
+  private static void split(LayerContext layer) {
+    layer.requireNotInPlace();
+    layer.remainingTops(layer.bottom(0), Storage.VIEW);
+  }
+
+  private static void flatten(LayerContext layer) {
+    layer.requireNotInPlace();
+    Message block = layer.block("flatten_param");
+    Shape input = layer.bottom(0);
+    int start = input.axis(block.integer("axis", 1));
+    int end = input.axis(block.integer("end_axis", -1)) + 1;
+    layer.top(
+        input
+            .slice(0, start)
+            .append(input.elements(start, end))
+            .append(input.slice(end, input.rank())),
+        Storage.VIEW);
+  }
+
+  private static void reshape(LayerContext layer) {
+    layer.requireNotInPlace();
+    Message block = layer.block("reshape_param");
+    Shape input = layer.bottom(0);
+    long axis = block.integer("axis", 0);
+    long axes = block.integer("num_axes", -1);
+    long start = axis < 0 ? input.rank() + axis + 1 : axis;
+    layer.require(
+        start >= 0 && start <= input.rank() && axes >= -1 && axes <= input.rank() - start,
+        "axis ",
+        axis,
+        " and num_axes ",
+        axes,
+        " do not suit ",
+        input);
+    List<Long> written = block.message("shape").integers("dim");
+    int inferred = written.indexOf(-1L);
+    layer.require(inferred == written.lastIndexOf(-1L), "only one dim may be -1");
+    long[] middle = new long[written.size()];
+    Arrays.setAll(
+        middle,
+        i -> i == inferred ? 1 : written.get(i) == 0 ? input.dim(start + i) : written.get(i));
+    int end = axes < 0 ? input.rank() : (int) (start + axes);
+    Shape output =
+        input.slice(0, (int) start).append(middle).append(input.slice(end, input.rank()));
+    if (inferred >= 0) {
+      output = output.with(start + inferred, input.elements() / output.elements());
+    }
+    layer.require(
+        output.elements() == input.elements(),
+        "its ",
+        input,
+        " bottom can't be reshaped to ",
+        written);
+    layer.top(output, Storage.VIEW);
+  }
+
+  private static void concat(LayerContext layer) {
+    Message block = layer.block("concat_param");
+    Shape first = layer.bottom(0);
+    int axis = first.axis(block.integer("concat_dim", block.integer("axis", 1)));
+    long total = 0;
+    for (Shape part : layer.bottoms()) {
+      layer.require(
+          part.rank() == first.rank() && part.with(axis, first.dim(axis)).equals(first),
+          "its bottoms ",
+          first,
+          " and ",
+          part,
+          " differ outside axis ",
+          axis);
+      total += part.dim(axis);
+    }
+    layer.top(first.with(axis, total), layer.bottoms().size() == 1 ? Storage.VIEW : Storage.OWN);
+  }
+
+  private static void slice(LayerContext layer) {
+    Message block = layer.block("slice_param");
+    Shape input = layer.bottom(0);
+    int axis = input.axis(block.integer("slice_dim", block.integer("axis", 1)));
+    long size = input.dim(axis);
+    int parts = layer.topCount();
+    List<Long> ends = new ArrayList<>(block.integers("slice_point"));
+    if (ends.isEmpty()) {
+      layer.require(
+          size % parts == 0,
+          "axis ",
+          axis,
+          " of ",
+          input,
+          " does not divide into ",
+          parts,
+          " tops");
+      layer.remainingTops(input.with(axis, size / parts), parts == 1 ? Storage.VIEW : Storage.OWN);
+      return;
+    }
+    layer.require(
+        ends.size() == parts - 1,
+        parts,
+        " tops need ",
+        parts - 1,
+        " slice_point values, found ",
+        ends.size());
+    ends.add(size);
+    long start = 0;
+    for (long end : ends) {
+      layer.require(
+          end > start,
+          "its slice_point values must rise, and stay inside axis ",
+          axis,
+          " of ",
+          input);
+      layer.top(input.with(axis, end - start));
+      start = end;
+    }
+  }
+
+  private static void crop(LayerContext layer) {
+    Message block = layer.block("crop_param");
+    Shape input = layer.bottom(0);
+    Shape model = layer.bottom(1);
+    int start = input.axis(block.integer("axis", 2));
+    List<Long> offsets = block.integers("offset");
+    layer.require(
+        offsets.size() <= 1 || offsets.size() == input.rank() - start,
+        "give one offset, or one for each cropped axis");
+    for (int axis = start; axis < input.rank(); axis++) {
+      long offset = offsets.isEmpty() ? 0 : offsets.get(offsets.size() == 1 ? 0 : axis - start);
+      layer.require(
+          input.dim(axis) - offset >= model.dim(axis),
+          input,
+          " is too small to crop to ",
+          model,
+          " at offset ",
+          offset);
+    }
+    layer.top(input.slice(0, start).append(model.slice(start, input.rank())));
+  }
+
+  private static void tile(LayerContext layer) {
+    Message block = layer.block("tile_param");
+    long axis = block.integer("axis", 1);
+    layer.top(
+        layer
+            .bottom(0)
+            .with(
+                axis,
+                Math.multiplyExact(layer.bottom(0).dim(axis), layer.positive(block, "tiles"))));
+  }
+
+  private static void batchReindex(LayerContext layer) {
+    layer.require(
+        layer.bottom(1).rank() == 1, "its indices must have 1 axis, found ", layer.bottom(1));
+    layer.top(layer.bottom(0).with(0, layer.bottom(1).dim(0)));
+  }
+
+  private static void filter(LayerContext layer) {
+    layer.require(
+        layer.topCount() == layer.bottoms().size() - 1,
+        "it needs one top for each bottom but the selector");
+    Shape selector = layer.bottom(layer.topCount());
+    for (Shape input : layer.bottoms().subList(0, layer.topCount())) {
+      layer.require(
+          selector.elements() == input.dim(0),
+          "its selector ",
+          selector,
+          " needs one value for each item of ",
+          input);
+      layer.top(input);
+    }
+    layer.feed().assume("Filter layers are taken to keep every item, which is their largest case.");
+  }
+}

@@ -1,0 +1,113 @@
+package memprof.formats.caffe.net;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import memprof.formats.caffe.layers.LayerType;
+
+/** What one layer does in the backward pass. Mirrors the two sweeps of {@code Net::Init}. */
+public final class Backward {
+  private boolean runs;
+  private final BitSet bottoms = new BitSet();
+  private final BitSet parameters = new BitSet();
+
+  private Backward() {}
+
+  /** One for each of the net's nodes. */
+  public static List<Backward> of(Net net) {
+    List<Backward> plans = sweepForward(net.nodes());
+    sweepBack(net.nodes(), plans);
+    if (net.forceBackward()) {
+      for (int i = 0; i < plans.size(); i++) {
+        plans.get(i).force(net.nodes().get(i));
+      }
+    }
+    return plans;
+  }
+
+  public boolean runs() {
+    return runs;
+  }
+
+  /** Caffe's {@code propagate_down}: whether a bottom gets a gradient. */
+  public boolean reaches(int bottom) {
+    return bottoms.get(bottom);
+  }
+
+  public boolean learns(int parameter) {
+    return parameters.get(parameter);
+  }
+
+  /** Marks the layers that have weights to learn, at them or before them. */
+  private static List<Backward> sweepForward(List<Node> nodes) {
+    BitSet needGradient = new BitSet();
+    List<Backward> plans = new ArrayList<>(nodes.size());
+    for (Node node : nodes) {
+      Backward plan = new Backward();
+      List<Boolean> written = node.spec().message().flags("propagate_down");
+      for (int i = 0; i < node.bottoms().size(); i++) {
+        boolean needed = needGradient.get(node.bottoms().get(i).blob());
+        plan.runs |= needed;
+        plan.bottoms.set(i, written.isEmpty() ? needed : written.get(i));
+      }
+      for (int i = 0; i < node.parameters().size(); i++) {
+        plan.parameters.set(i, node.parameters().get(i).learns());
+      }
+      plan.runs |= !plan.parameters.isEmpty();
+      if (plan.runs) {
+        node.tops().forEach(top -> needGradient.set(top.blob()));
+      }
+      plans.add(plan);
+    }
+    return plans;
+  }
+
+  /** Clears the layers that no loss depends on, or that every reader skips. */
+  private static void sweepBack(List<Node> nodes, List<Backward> plans) {
+    BitSet underLoss = new BitSet();
+    BitSet skipped = new BitSet();
+    for (int index = nodes.size() - 1; index >= 0; index--) {
+      Node node = nodes.get(index);
+      Backward plan = plans.get(index);
+      boolean contributes = false;
+      boolean allSkipped = true;
+      for (Node.Port top : node.tops()) {
+        contributes |= top.lossWeighted() || underLoss.get(top.blob());
+        allSkipped &= skipped.get(top.blob());
+      }
+      if (!contributes || (plan.runs && allSkipped)) {
+        plan.runs = false;
+        plan.bottoms.clear();
+      }
+      for (int i = 0; i < node.bottoms().size(); i++) {
+        int blob = node.bottoms().get(i).blob();
+        if (contributes) {
+          underLoss.set(blob);
+        }
+        if (!plan.reaches(i)) {
+          skipped.set(blob);
+        }
+      }
+    }
+  }
+
+  private void force(Node node) {
+    runs = true;
+    parameters.set(0, node.parameters().size());
+    for (int i = 0; i < node.bottoms().size(); i++) {
+      if (!isLabel(node, i)) {
+        bottoms.set(i);
+      }
+    }
+  }
+
+  /** The bottoms that even {@code force_backward} gives no gradient. */
+  private static boolean isLabel(Node node, int bottom) {
+    return switch (node.spec().type()) {
+      case "EuclideanLoss" -> false;
+      case "ContrastiveLoss", "LSTMUnit" -> bottom == 2;
+      case "LSTM", "RNN" -> bottom == 1;
+      default -> node.role() == LayerType.Role.LOSS && bottom == 1;
+    };
+  }
+}

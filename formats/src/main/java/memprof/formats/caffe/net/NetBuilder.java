@@ -1,0 +1,173 @@
+package memprof.formats.caffe.net;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import memprof.core.InputException;
+import memprof.core.Words;
+import memprof.core.graph.DataType;
+import memprof.core.graph.Phase;
+import memprof.core.graph.Shape;
+import memprof.core.graph.Tensor;
+import memprof.formats.caffe.layers.Feed;
+import memprof.formats.caffe.layers.LayerContext;
+import memprof.formats.caffe.layers.LayerType;
+import memprof.formats.caffe.layers.LayerTypes;
+import memprof.formats.caffe.spec.LayerSpec;
+import memprof.formats.proto.Message;
+
+/**
+ * Runs each layer's rule in turn, and ties tops to blobs. Mirrors {@code Net::Init} in {@code
+ * net.cpp}.
+ */
+public final class NetBuilder {
+  private static final String UNNAMED_TOP = "(automatic)";
+
+  private final Phase phase;
+  private final Feed feed;
+  private final Map<String, Node.Port> blobs = new HashMap<>();
+  private final Map<String, Node.Port> unread = new LinkedHashMap<>();
+  private final Map<String, Node.Parameter> sharedParameters = new HashMap<>();
+  private int nextBlob;
+  private int nextParameter;
+
+  private NetBuilder(Phase phase, Feed feed) {
+    this.phase = phase;
+    this.feed = feed;
+  }
+
+  /** The layers must already have their Splits. */
+  public static Net build(List<LayerSpec> layers, Phase phase, boolean forceBackward, Feed feed) {
+    LayerTypes.requireShapes(layers, feed);
+    NetBuilder builder = new NetBuilder(phase, feed);
+    List<Node> nodes = new ArrayList<>(layers.size());
+    for (LayerSpec layer : layers) {
+      try {
+        nodes.add(builder.node(layer));
+      } catch (InputException e) {
+        throw layer.blame(e);
+      } catch (ArithmeticException e) {
+        throw layer.blame(InputException.overflow());
+      }
+    }
+    return new Net(nodes, List.copyOf(builder.unread.values()), forceBackward);
+  }
+
+  private Node node(LayerSpec layer) {
+    LayerType type = LayerTypes.of(layer);
+    List<Node.Port> bottoms = new ArrayList<>(layer.bottoms().size());
+    List<Shape> shapes = new ArrayList<>(layer.bottoms().size());
+    for (String name : layer.bottoms()) {
+      Node.Port bottom = Objects.requireNonNull(blobs.get(name), name);
+      unread.remove(name);
+      bottoms.add(bottom);
+      shapes.add(bottom.shape());
+    }
+    int topCount = Math.max(layer.tops().size(), type.role() == LayerType.Role.LOSS ? 1 : 0);
+    requireOneEach(
+        "propagate_down", layer.message().flags("propagate_down").size(), bottoms.size(), "bottom");
+    requireOneEach("loss_weight", layer.lossWeights().size(), topCount, "top");
+    LayerContext context = new LayerContext(layer, shapes, topCount, feed);
+    type.apply(context);
+    List<Node.Port> tops = new ArrayList<>(topCount);
+    for (LayerContext.Top top : context.declaredTops()) {
+      tops.add(top(layer, type, tops.size(), top, bottoms));
+    }
+    Phase own =
+        layer.message().string("phase", phase.name()).equals("TRAIN") ? Phase.TRAIN : Phase.TEST;
+    return new Node(
+        layer, type.role(), own, bottoms, tops, parameters(layer, context.declaredParameters()));
+  }
+
+  private Node.Port top(
+      LayerSpec layer, LayerType type, int index, LayerContext.Top top, List<Node.Port> bottoms) {
+    boolean named = index < layer.tops().size();
+    String name = named ? layer.tops().get(index) : UNNAMED_TOP;
+    if (named && !layer.isInPlace(index) && blobs.containsKey(name)) {
+      throw new InputException(
+          "its top '"
+              + name
+              + "' already exists; a top may only reuse the name of its own bottom, and only if no other layer reads that bottom");
+    }
+    int blob = layer.isInPlace(index) ? bottoms.get(index).blob() : nextBlob++;
+    Tensor shared =
+        layer.isInPlace(index)
+            ? bottoms.get(index).tensor()
+            : top.storage() == LayerContext.Storage.VIEW ? bottoms.get(0).tensor() : null;
+    Tensor.Role role =
+        type.role() == LayerType.Role.SOURCE ? Tensor.Role.INPUT : Tensor.Role.ACTIVATION;
+    Tensor tensor =
+        new Tensor(
+            name, DataType.FLOAT32, top.shape(), shared == null ? blob : shared.storage(), role);
+    boolean weighted =
+        layer.lossWeights().isEmpty()
+            ? index == 0 && type.role() == LayerType.Role.LOSS
+            : layer.lossWeights().get(index) != 0;
+    Node.Port port = new Node.Port(blob, tensor, weighted);
+    if (named) {
+      blobs.put(name, port);
+      unread.put(name, port);
+    }
+    return port;
+  }
+
+  private List<Node.Parameter> parameters(LayerSpec layer, List<Shape> shapes) {
+    List<Message> specs = layer.message().messages("param");
+    if (specs.size() > shapes.size() && !LayerTypes.isOpaque(layer)) {
+      throw new InputException(
+          "it has "
+              + Words.count(specs.size(), "param block")
+              + " for "
+              + Words.count(shapes.size(), "blob")
+              + " of weights");
+    }
+    List<Node.Parameter> parameters = new ArrayList<>(shapes.size());
+    for (Shape shape : shapes) {
+      int index = parameters.size();
+      parameters.add(
+          index < specs.size()
+              ? parameter(specs.get(index), shape)
+              : new Node.Parameter(nextParameter++, shape, true, true, true));
+    }
+    return parameters;
+  }
+
+  private Node.Parameter parameter(Message spec, Shape shape) {
+    String name = spec.string("name", "");
+    Node.Parameter owner = sharedParameters.get(name);
+    Node.Parameter parameter =
+        new Node.Parameter(
+            owner == null ? nextParameter++ : owner.id(),
+            shape,
+            owner == null,
+            spec.real("lr_mult", 1) != 0,
+            spec.real("decay_mult", 1) != 0);
+    if (owner == null) {
+      if (!name.isEmpty()) {
+        sharedParameters.put(name, parameter);
+      }
+    } else if (spec.string("share_mode", "STRICT").equals("STRICT")
+        ? !owner.shape().equals(shape)
+        : owner.shape().elements() != shape.elements()) {
+      throw new InputException(
+          "it shares the weights '" + name + "' of " + owner.shape() + ", but needs " + shape);
+    }
+    return parameter;
+  }
+
+  private static void requireOneEach(String field, int found, int wanted, String noun) {
+    if (found != 0 && found != wanted) {
+      throw new InputException(
+          "it has "
+              + found
+              + " "
+              + field
+              + " for "
+              + Words.count(wanted, noun)
+              + "; give one each, or none");
+    }
+  }
+}

@@ -1,0 +1,132 @@
+package memprof.formats.caffe.runtime;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import memprof.core.graph.Phase;
+import memprof.core.graph.Shape;
+import memprof.formats.caffe.layers.ElementwiseLayers;
+import memprof.formats.caffe.net.Node;
+import memprof.formats.proto.Message;
+
+/** What element-wise layers hold. Mirrors {@code layers/scale_layer.cu} and its kin. */
+final class ElementwiseCosts {
+  /** A factor or term, with the counts of the input's elements before and after its axes. */
+  private record Operand(Blob blob, boolean wantsGradient, long size, long outer, long inner) {
+    static Operand of(Usage layer, Message block) {
+      Node node = layer.node();
+      boolean fed = layer.bottoms().size() > 1;
+      Shape shape = fed ? node.bottom(1) : node.parameters().get(0).shape();
+      int axis = ElementwiseLayers.broadcastAxis(block, node.bottom(0), shape);
+      return new Operand(
+          fed ? layer.bottoms().get(1) : layer.parameters().get(0),
+          fed ? layer.reaches(1) : layer.learns(0),
+          shape.elements(),
+          node.bottom(0).elements(0, axis),
+          node.bottom(0).elementsFrom(axis + shape.rank()));
+    }
+  }
+
+  private ElementwiseCosts() {}
+
+  static void addTo(Map<String, Consumer<Usage>> rules) {
+    List.of("ELU", "BNLL", "Clip", "Exp", "Log", "Power")
+        .forEach(type -> rules.put(type, Usage::plainBackward));
+    rules.put("ReLU", layer -> activation(layer, "relu_param"));
+    rules.put("Sigmoid", layer -> activation(layer, "sigmoid_param"));
+    rules.put("TanH", layer -> activation(layer, "tanh_param"));
+    rules.put("Threshold", layer -> {});
+    rules.put("Dropout", ElementwiseCosts::dropout);
+    rules.put("Swish", ElementwiseCosts::swish);
+    rules.put("PReLU", ElementwiseCosts::prelu);
+    rules.put("Eltwise", ElementwiseCosts::eltwise);
+    rules.put("Scale", ElementwiseCosts::scale);
+    rules.put("Bias", ElementwiseCosts::bias);
+  }
+
+  private static void activation(Usage layer, String blockName) {
+    layer.cudnn().runs(layer.node(), layer.block(blockName));
+    layer.plainBackward();
+  }
+
+  private static void dropout(Usage layer) {
+    if (layer.node().phase() == Phase.TRAIN || !layer.onGpu()) {
+      layer.forwardBuffers(layer.size());
+    }
+    layer.plainBackward();
+  }
+
+  private static void swish(Usage layer) {
+    layer.forwardBuffers(layer.size(), layer.size());
+    layer.plainBackward();
+  }
+
+  private static void prelu(Usage layer) {
+    keepInputIfOverwritten(layer);
+    long sample = layer.node().bottom(0).elementsFrom(1);
+    Slot ones = layer.constant(sample);
+    LayerCosts.gradientsOnly(layer);
+    if (layer.onGpu() && layer.learns(0)) {
+      layer.backward(ones, layer.buffer(sample));
+    }
+  }
+
+  private static void eltwise(Usage layer) {
+    if (layer.block("eltwise_param").string("operation", "SUM").equals("MAX")) {
+      layer.forwardBuffers(layer.size());
+    }
+    LayerCosts.gradientsOnly(layer);
+  }
+
+  private static void scale(Usage layer) {
+    Message block = layer.block("scale_param");
+    Operand factor = Operand.of(layer, block);
+    keepInputIfOverwritten(layer);
+    Slot ones = layer.constant(Math.max(factor.outer(), factor.inner()));
+    if (block.flag("bias_term", false)) {
+      Slot biasOnes = layer.constant(factor.inner());
+      if (layer.learns(layer.parameters().size() - 1)) {
+        layer.backward(layer.y().gradient(), biasOnes);
+      }
+    }
+    if (factor.wantsGradient()) {
+      factorGradient(layer, factor, ones);
+    }
+    layer.plainBackward();
+  }
+
+  private static void factorGradient(Usage layer, Operand factor, Slot ones) {
+    layer.backward(layer.y().gradient());
+    boolean summed = factor.size() < layer.size();
+    if (summed && factor.size() == 1) {
+      layer.backwardOnHost(factor.blob().gradient());
+    } else {
+      layer.backward(factor.blob().gradient());
+    }
+    if (summed) {
+      // The input's gradient is borrowed to hold the products that are then summed.
+      layer.backward(ones, layer.x().gradient());
+      if (factor.outer() > 1 && factor.inner() > 1) {
+        layer.backwardBuffers(factor.outer() * factor.size());
+      }
+    }
+  }
+
+  private static void bias(Usage layer) {
+    Operand term = Operand.of(layer, layer.block("bias_param"));
+    Slot ones = layer.constant(term.inner());
+    if (!layer.inPlace()) {
+      layer.plainBackward();
+    }
+    if (term.wantsGradient()) {
+      layer.backward(layer.y().gradient(), term.blob().gradient(), ones);
+    }
+  }
+
+  /** The copy is made in inference too, so running in place saves these layers nothing there. */
+  private static void keepInputIfOverwritten(Usage layer) {
+    if (layer.inPlace()) {
+      layer.forwardBuffers(layer.size());
+    }
+  }
+}

@@ -1,0 +1,153 @@
+package memprof.formats.caffe.runtime;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
+import memprof.core.Words;
+import memprof.core.memory.Buffer;
+import memprof.core.memory.Footprint;
+import memprof.core.memory.Kind;
+import memprof.core.memory.Space;
+import memprof.core.memory.Step;
+
+/** Records when each array gets its copies, and turns that into buffers. */
+final class Heap {
+  private final CaffeRuntime runtime;
+  private final List<Step> steps = new ArrayList<>(List.of(new Step(Step.Stage.SETUP, "set-up")));
+  private final List<Array> arrays = new ArrayList<>();
+  private boolean freedInStep;
+  private int firstForward = Array.NEVER;
+  private long largestScratch;
+
+  Heap(CaffeRuntime runtime) {
+    this.runtime = runtime;
+  }
+
+  CaffeRuntime runtime() {
+    return runtime;
+  }
+
+  int step() {
+    return steps.size() - 1;
+  }
+
+  void begin(Step.Stage stage, String label) {
+    steps.add(new Step(stage, label));
+    freedInStep = false;
+    if (stage == Step.Stage.FORWARD) {
+      firstForward = Math.min(firstForward, step());
+    }
+  }
+
+  Slot array(String name, OptionalInt layer, Kind kind, long elements) {
+    Array array = new Array(name, layer, kind, elements);
+    arrays.add(array);
+    return new Slot(array);
+  }
+
+  /** Uses an array where the runtime computes. */
+  void use(Slot slot) {
+    Array array = slot.array();
+    if (!runtime.isGpu()) {
+      useOnHost(slot);
+    } else if (array.firstOnDevice == Array.NEVER) {
+      array.firstOnDevice = allocatingStep();
+    }
+    array.lastUse = step();
+  }
+
+  void useOnHost(Slot slot) {
+    Array array = slot.array();
+    if (array.firstOnHost == Array.NEVER) {
+      array.firstOnHost = allocatingStep();
+    }
+    array.lastUse = step();
+  }
+
+  /** Notes that an array's contents are still needed, without giving it a copy. */
+  void need(Slot slot) {
+    slot.array().lastUse = step();
+  }
+
+  void share(Slot holder, Slot source) {
+    Array before = holder.pointAt(source.array());
+    if (before.holders == 0) {
+      release(before);
+    }
+  }
+
+  /** A host array that a filler frees again. */
+  void setUpScratch(String name, OptionalInt layer, long elements) {
+    Slot scratch = array(name, layer, Kind.TEMPORARIES, elements);
+    useOnHost(scratch);
+    release(scratch.array());
+  }
+
+  /** An array that lives for one call, in every iteration. It is filled on the host. */
+  void callScratch(String name, OptionalInt layer, long elements) {
+    Slot scratch = array(name, layer, Kind.TEMPORARIES, elements);
+    useOnHost(scratch);
+    use(scratch);
+    release(scratch.array());
+    largestScratch = Math.max(largestScratch, elements);
+  }
+
+  Footprint finish() {
+    if (largestScratch > 0) {
+      // From the second iteration on, such an array meets everything else fully allocated.
+      begin(Step.Stage.UPDATE, "later iterations");
+      callScratch("largest scratch array", OptionalInt.empty(), largestScratch);
+    }
+    List<Buffer> buffers = new ArrayList<>();
+    for (Array array : arrays) {
+      if (array.elements == 0) {
+        continue;
+      }
+      if (array.firstOnDevice != Array.NEVER && !array.lentOnDevice) {
+        buffers.add(buffer(array, Space.DEVICE, array.firstOnDevice));
+      }
+      if (array.firstOnHost != Array.NEVER && !array.lentOnHost) {
+        buffers.add(buffer(array, runtime.isGpu() ? Space.PINNED : Space.HOST, array.firstOnHost));
+      }
+    }
+    return new Footprint(
+        Words.of(runtime),
+        runtime.title(),
+        runtime.isGpu() ? Space.DEVICE : Space.HOST,
+        steps,
+        buffers);
+  }
+
+  private Buffer buffer(Array array, Space space, int firstUse) {
+    if (array.released != Array.NEVER) {
+      return Buffer.of(
+          array.name,
+          array.layer,
+          array.kind,
+          space,
+          array.bytes(),
+          firstUse,
+          Math.max(firstUse, array.released));
+    }
+    // In a steady run, weights and solver state are there before the forward pass starts.
+    int first =
+        Math.min(firstUse, array.persistent && space != Space.PINNED ? firstForward : array.born);
+    int lastUse = array.persistent ? step() : Math.max(first, array.lastUse);
+    return Buffer.of(array.name, array.layer, array.kind, space, array.bytes(), first, lastUse)
+        .heldUntil(step());
+  }
+
+  private void release(Array array) {
+    array.released = step();
+    freedInStep |= array.firstOnHost != Array.NEVER || array.firstOnDevice != Array.NEVER;
+  }
+
+  /** What is allocated after a release must not share that step, or the two would add up. */
+  private int allocatingStep() {
+    if (freedInStep) {
+      Step current = steps.get(step());
+      begin(current.stage(), current.label());
+    }
+    return step();
+  }
+}

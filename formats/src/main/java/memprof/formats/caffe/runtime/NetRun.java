@@ -1,0 +1,201 @@
+package memprof.formats.caffe.runtime;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalInt;
+import java.util.function.BiConsumer;
+import memprof.core.InputException;
+import memprof.core.graph.Shape;
+import memprof.core.memory.Kind;
+import memprof.formats.caffe.layers.RecurrentLayers;
+import memprof.formats.caffe.net.Backward;
+import memprof.formats.caffe.net.Net;
+import memprof.formats.caffe.net.Node;
+
+/** One net's blobs, from set-up through its passes. */
+final class NetRun {
+  private final Heap heap;
+  private final Cudnn cudnn;
+  private final Owner owner;
+  private final Net net;
+  private final List<Usage> layers = new ArrayList<>();
+  private final Map<Integer, Blob> blobs = new HashMap<>();
+
+  /** Sets the net up, as Caffe does before any pass. */
+  NetRun(Net net, Heap heap, Cudnn cudnn, Owner owner) {
+    this.net = net;
+    this.heap = heap;
+    this.cudnn = cudnn;
+    this.owner = owner;
+    List<Backward> plans = Backward.of(net);
+    for (Node node : net.nodes()) {
+      try {
+        layers.add(setUp(layers.size(), node, plans.get(layers.size())));
+      } catch (InputException e) {
+        throw node.spec().blame(e);
+      }
+    }
+    shareWeights();
+  }
+
+  Heap heap() {
+    return heap;
+  }
+
+  Cudnn cudnn() {
+    return cudnn;
+  }
+
+  Owner owner() {
+    return owner;
+  }
+
+  List<Usage> layers() {
+    return layers;
+  }
+
+  Blob blob(String name) {
+    return net.nodes().stream()
+        .flatMap(node -> node.tops().stream())
+        .filter(top -> top.tensor().name().equals(name))
+        .map(this::blob)
+        .findFirst()
+        .orElseThrow();
+  }
+
+  List<Blob> outputs() {
+    return net.outputs().stream().map(this::blob).toList();
+  }
+
+  /** Visits each parameter that is not an alias of another. */
+  void forEachOwnedParameter(BiConsumer<Node.Parameter, Blob> visitor) {
+    for (Usage layer : layers) {
+      for (int i = 0; i < layer.parameters().size(); i++) {
+        if (layer.node().parameters().get(i).owned()) {
+          visitor.accept(layer.node().parameters().get(i), layer.parameters().get(i));
+        }
+      }
+    }
+  }
+
+  /** Points every alias at its owner, which drops the copy that it was filled with. */
+  void shareWeights() {
+    Map<Integer, Blob> owners = new HashMap<>();
+    for (Usage layer : layers) {
+      for (int i = 0; i < layer.parameters().size(); i++) {
+        Blob blob = layer.parameters().get(i);
+        Blob first = owners.putIfAbsent(layer.node().parameters().get(i).id(), blob);
+        if (first != null) {
+          heap.share(blob.data(), first.data());
+          heap.share(blob.gradient(), first.gradient());
+        }
+      }
+    }
+  }
+
+  /** Takes the weights of same-named layers. Mirrors {@code Net::ShareTrainedLayersWith}. */
+  void takeWeightsFrom(NetRun trained) {
+    Map<String, Usage> byName = new HashMap<>();
+    layers.forEach(layer -> byName.putIfAbsent(layer.node().spec().name(), layer));
+    for (Usage source : trained.layers) {
+      Usage target = byName.get(source.node().spec().name());
+      if (target == null) {
+        continue;
+      }
+      if (!weightShapes(target).equals(weightShapes(source))) {
+        throw target
+            .node()
+            .spec()
+            .fault(
+                "its weights are "
+                    + weightShapes(target)
+                    + " in a test net, but "
+                    + weightShapes(source)
+                    + " in training");
+      }
+      for (int i = 0; i < source.parameters().size(); i++) {
+        heap.share(target.parameters().get(i).data(), source.parameters().get(i).data());
+      }
+    }
+  }
+
+  private static List<Shape> weightShapes(Usage layer) {
+    return layer.node().parameters().stream().map(Node.Parameter::shape).toList();
+  }
+
+  private Blob blob(Node.Port port) {
+    return Objects.requireNonNull(blobs.get(port.blob()));
+  }
+
+  private Usage setUp(int index, Node node, Backward plan) {
+    List<Blob> bottoms = new ArrayList<>(node.bottoms().size());
+    node.bottoms().forEach(bottom -> bottoms.add(blob(bottom)));
+    List<Blob> tops = new ArrayList<>(node.tops().size());
+    node.tops().forEach(top -> tops.add(top(index, top)));
+    List<Blob> parameters = new ArrayList<>(node.parameters().size());
+    for (Node.Parameter parameter : node.parameters()) {
+      String name = node.spec().name() + "/" + parameters.size();
+      parameters.add(
+          newBlob(
+              name,
+              index,
+              Kind.PARAMETERS,
+              Kind.PARAMETER_GRADIENTS,
+              parameter.shape().elements()));
+    }
+    fill(index, node, parameters);
+    Usage usage = new Usage(this, index, node, plan, bottoms, tops, parameters);
+    LayerCosts.declare(usage);
+    for (int i = 0; i < tops.size(); i++) {
+      if (node.tops().get(i).lossWeighted()) {
+        heap.useOnHost(tops.get(i).gradient());
+      }
+    }
+    return usage;
+  }
+
+  private void fill(int index, Node node, List<Blob> parameters) {
+    // A Parameter layer has no filler, and a recurrent layer's private net fills its own.
+    if (parameters.isEmpty()
+        || node.spec().type().equals("Parameter")
+        || RecurrentLayers.isUnrolled(node.spec())) {
+      return;
+    }
+    heap.useOnHost(parameters.get(0).data());
+    for (String block : List.of("inner_product_param", "convolution_param", "embed_param")) {
+      if (node.spec().message().has(block)
+          && node.spec().block(block).message("weight_filler").integer("sparse", -1) >= 0) {
+        heap.setUpScratch(
+            "sparse filler's mask",
+            owner.layer(index),
+            node.parameters().get(0).shape().elements());
+      }
+    }
+    parameters.forEach(parameter -> heap.useOnHost(parameter.data()));
+  }
+
+  private Blob top(int index, Node.Port port) {
+    long elements = port.shape().elements();
+    Blob blob = blobs.get(port.blob());
+    if (blob == null) {
+      blob =
+          newBlob(
+              port.tensor().name(), index, Kind.ACTIVATIONS, Kind.ACTIVATION_GRADIENTS, elements);
+      blobs.put(port.blob(), blob);
+    }
+    // An in-place layer may need more room than its bottom did.
+    blob.data().array().elements = Math.max(blob.data().array().elements, elements);
+    blob.gradient().array().elements = Math.max(blob.gradient().array().elements, elements);
+    return blob;
+  }
+
+  private Blob newBlob(String name, int index, Kind data, Kind gradient, long elements) {
+    OptionalInt layer = owner.layer(index);
+    return new Blob(
+        heap.array(name, layer, owner.kind(data), elements),
+        heap.array(name + " gradient", layer, owner.kind(gradient), elements));
+  }
+}

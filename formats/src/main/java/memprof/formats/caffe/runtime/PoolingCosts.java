@@ -1,0 +1,76 @@
+package memprof.formats.caffe.runtime;
+
+import java.util.Map;
+import java.util.function.Consumer;
+import memprof.core.graph.Phase;
+import memprof.formats.caffe.layers.PoolingLayers;
+import memprof.formats.caffe.net.Node;
+import memprof.formats.proto.Message;
+
+/** What pooling and reductions hold. Mirrors {@code layers/pooling_layer.cpp} and its kin. */
+final class PoolingCosts {
+  private PoolingCosts() {}
+
+  static void addTo(Map<String, Consumer<Usage>> rules) {
+    rules.put("Pooling", PoolingCosts::pooling);
+    rules.put("SPP", PoolingCosts::pyramid);
+    rules.put("Reduction", PoolingCosts::reduction);
+    rules.put("ArgMax", PoolingCosts::argMax);
+  }
+
+  private static void pooling(Usage layer) {
+    Node node = layer.node();
+    Message block = layer.block("pooling_param");
+    String method = block.string("pool", "MAX");
+    layer.cudnn().notePooling(node, block);
+    if (layer.tops().size() == 1 && keepsIndices(layer, method, node.phase())) {
+      layer.forwardBuffers(node.top(0).elements());
+    }
+    layer.plainBackward();
+  }
+
+  private static void pyramid(Usage layer) {
+    Message block = layer.block("spp_param");
+    long height = block.integer("pyramid_height", 1);
+    for (int level = 0; level < height; level++) {
+      long pooled = PoolingLayers.pyramidLevel(layer.node().bottom(0), level).elements();
+      // The inner pooling layers are never told the phase.
+      if (keepsIndices(layer, block.string("pool", "MAX"), Phase.TRAIN)) {
+        layer.forwardBuffers(pooled);
+      }
+      if (height > 1) {
+        layer.forwardBuffers(pooled);
+        if (layer.reaches(0)) {
+          layer.backwardBuffers(layer.size(), pooled);
+        }
+      }
+    }
+    layer.plainBackward();
+  }
+
+  private static boolean keepsIndices(Usage layer, String method, Phase phase) {
+    return method.equals("MAX")
+        || (method.equals("STOCHASTIC") && layer.onGpu() && phase == Phase.TRAIN);
+  }
+
+  private static void reduction(Usage layer) {
+    Message block = layer.block("reduction_param");
+    String operation = block.string("operation", "SUM");
+    if (!operation.equals("MEAN") && block.real("coeff", 1) == 1) {
+      layer.forwardSkips(layer.y());
+    }
+    if (operation.equals("SUM") || operation.equals("MEAN")) {
+      layer.forward(layer.constant(layer.size() / layer.node().top(0).elements()));
+    }
+    layer.forwardOnHost(layer.y().data());
+    if (layer.reaches(0)) {
+      layer.backward(layer.x().gradient());
+      layer.backwardOnHost(layer.y().gradient());
+    }
+  }
+
+  private static void argMax(Usage layer) {
+    layer.forwardUsesNothing();
+    layer.forwardOnHost(layer.x().data(), layer.y().data());
+  }
+}

@@ -1,0 +1,93 @@
+package memprof.formats.caffe.runtime;
+
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * What layers that move values hold, and which arrays they share. Mirrors {@code
+ * layers/split_layer.cpp} and its kin.
+ */
+final class ShapeCosts {
+  private ShapeCosts() {}
+
+  static void addTo(Map<String, Consumer<Usage>> rules) {
+    rules.put("Split", ShapeCosts::split);
+    rules.put("Flatten", ShapeCosts::flatten);
+    rules.put("Reshape", ShapeCosts::alias);
+    rules.put(
+        "Concat", layer -> aliasIf(layer.bottoms().size() == 1, layer, LayerCosts::gradientsOnly));
+    rules.put(
+        "Slice", layer -> aliasIf(layer.tops().size() == 1, layer, ShapeCosts::gatherGradients));
+    rules.put("Crop", ShapeCosts::crop);
+    rules.put("Tile", Usage::plainBackward);
+    rules.put("BatchReindex", ShapeCosts::batchReindex);
+    rules.put("Filter", ShapeCosts::filter);
+    rules.put("Silence", ShapeCosts::silence);
+  }
+
+  /** The tops share their data, but each has a gradient of its own. */
+  private static void split(Usage layer) {
+    layer.forwardUsesNothing();
+    layer.tops().forEach(top -> layer.share(top.data(), layer.x().data()));
+    gatherGradients(layer);
+  }
+
+  private static void gatherGradients(Usage layer) {
+    if (layer.reaches(0)) {
+      LayerCosts.gradientsOnly(layer);
+    }
+  }
+
+  private static void flatten(Usage layer) {
+    layer.forwardUsesNothing();
+    layer.share(layer.y().data(), layer.x().data());
+    layer.afterBackward(() -> layer.heap().share(layer.x().gradient(), layer.y().gradient()));
+  }
+
+  private static void aliasIf(boolean trivial, Usage layer, Consumer<Usage> otherwise) {
+    if (trivial) {
+      alias(layer);
+    } else {
+      otherwise.accept(layer);
+    }
+  }
+
+  private static void alias(Usage layer) {
+    layer.forwardUsesNothing();
+    layer.share(layer.y().data(), layer.x().data());
+    layer.share(layer.y().gradient(), layer.x().gradient());
+  }
+
+  private static void crop(Usage layer) {
+    int axes = layer.node().bottom(0).rank();
+    layer.forwardSkips(layer.bottoms().get(1));
+    layer.forward(layer.constant(axes), layer.constant(axes), layer.constant(axes));
+    layer.unconditionalBackward();
+  }
+
+  private static void batchReindex(Usage layer) {
+    layer.forwardOnHost(layer.bottoms().get(1).data());
+    layer.plainBackward();
+    if (layer.onGpu() && layer.reaches(0)) {
+      layer.afterBackward(
+          () ->
+              layer.scratch(layer.node().bottom(1).elements() + 2 * layer.node().bottom(0).dim(0)));
+    }
+  }
+
+  private static void filter(Usage layer) {
+    Blob selector = layer.bottoms().get(layer.tops().size());
+    layer.forwardSkips(selector);
+    layer.heap().useOnHost(selector.data());
+    for (int i = 0; i < layer.tops().size(); i++) {
+      if (layer.reaches(i)) {
+        layer.backward(layer.bottoms().get(i).gradient(), layer.tops().get(i).gradient());
+      }
+    }
+  }
+
+  private static void silence(Usage layer) {
+    layer.forwardUsesNothing();
+    layer.backwardToReachedBottoms();
+  }
+}

@@ -1,0 +1,84 @@
+package memprof.formats.caffe.runtime;
+
+import java.util.Map;
+import java.util.function.Consumer;
+import memprof.core.Bytes;
+import memprof.core.InputException;
+import memprof.core.memory.Kind;
+
+/** What data layers hold. Mirrors {@code layers/base_data_layer.cpp} and its subclasses. */
+final class SourceCosts {
+  private static final long DEFAULT_PREFETCH = 4;
+  private static final long MOST_PREFETCH = 10_000;
+
+  private SourceCosts() {}
+
+  static void addTo(Map<String, Consumer<Usage>> rules) {
+    rules.put("Input", Usage::forwardUsesNothing);
+    rules.put("DummyData", SourceCosts::filledOnHost);
+    rules.put("MemoryData", SourceCosts::memoryData);
+    rules.put("Data", layer -> prefetching(layer, "data_param", 1));
+    rules.put("ImageData", layer -> prefetching(layer, "image_data_param", 1));
+    rules.put("WindowData", layer -> prefetching(layer, "window_data_param", 2));
+    rules.put(
+        "HDF5Output",
+        layer ->
+            layer
+                .node()
+                .bottoms()
+                .forEach(bottom -> layer.forwardOnHost(layer.buffer(bottom.shape().elements()))));
+    rules.put("Python", SourceCosts::python);
+  }
+
+  /** A queue of whole batches, from which the tops borrow one. */
+  static void prefetching(Usage layer, String blockName, int meanCopies) {
+    long depth = layer.block("data_param").integer("prefetch", DEFAULT_PREFETCH);
+    if (depth < 1 || depth > MOST_PREFETCH) {
+      throw new InputException("prefetch must be from 1 to " + Bytes.grouped(MOST_PREFETCH));
+    }
+    for (int top = 0; top < layer.tops().size(); top++) {
+      for (int copy = 0; copy < depth; copy++) {
+        Slot batch = layer.buffer(Kind.PREFETCH, layer.node().top(top).elements());
+        layer.heap().useOnHost(batch);
+        layer.heap().use(batch);
+      }
+      Array borrowed = layer.tops().get(top).data().array();
+      borrowed.lentOnDevice = true;
+      borrowed.lentOnHost = !layer.onGpu();
+    }
+    if (layer.block("transform_param").has("mean_file")
+        || layer.block(blockName).has("mean_file")) {
+      for (int copy = 0; copy < meanCopies; copy++) {
+        layer.constant(layer.node().top(0).elementsFrom(1));
+      }
+    }
+  }
+
+  private static void filledOnHost(Usage layer) {
+    layer.forwardUsesNothing();
+    layer.tops().forEach(top -> layer.heap().useOnHost(top.data()));
+  }
+
+  private static void memoryData(Usage layer) {
+    layer.forwardUsesNothing();
+    for (int top = 0; top < layer.tops().size(); top++) {
+      layer.tops().get(top).data().array().lentOnHost = true;
+      layer.constant(layer.node().top(top).elements());
+    }
+  }
+
+  /** Python sees blobs as NumPy arrays, which are their host copies. */
+  private static void python(Usage layer) {
+    layer.forwardUsesNothing();
+    for (Blob top : layer.tops()) {
+      layer.forwardOnHost(top.data());
+      layer.backwardOnHost(top.gradient());
+    }
+    for (int i = 0; i < layer.bottoms().size(); i++) {
+      layer.forwardOnHost(layer.bottoms().get(i).data());
+      if (layer.reaches(i)) {
+        layer.backwardOnHost(layer.bottoms().get(i).gradient());
+      }
+    }
+  }
+}
