@@ -11,6 +11,13 @@ record Display(Terminal terminal, boolean exactBytes) {
     return exactBytes ? Bytes.grouped(bytes) + " B" : Bytes.format(bytes);
   }
 
+  /** A size that someone chose, so that a round one reads "11 GiB". */
+  String limit(long bytes) {
+    return !exactBytes && bytes > 0 && bytes % Bytes.GIB == 0
+        ? bytes / Bytes.GIB + " GiB"
+        : size(bytes);
+  }
+
   String shape(Shape shape) {
     return shape.toString().replace("x", terminal.symbol("×", "x"));
   }

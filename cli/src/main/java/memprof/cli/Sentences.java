@@ -114,15 +114,15 @@ final class Sentences {
             .gpu()
             .filter(gpu -> gpu.capacity() - measurement.totalBytes() == measurement.headroom());
     if (card.isEmpty()) {
-      return "the budget of " + display.size(measurement.limits().budget().orElseThrow());
+      return "the budget of " + display.limit(measurement.limits().budget().orElseThrow());
     }
     return card.get().name().isEmpty()
-        ? display.size(card.get().capacity())
+        ? display.limit(card.get().capacity())
         : "the " + card(card.get());
   }
 
   private String card(Gpu gpu) {
-    return gpu.name() + " (" + display.size(gpu.capacity()) + ")";
+    return gpu.name() + " (" + display.limit(gpu.capacity()) + ")";
   }
 
   private String largestBatch(Largest largest) {

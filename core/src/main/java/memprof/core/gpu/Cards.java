@@ -31,6 +31,13 @@ public final class Cards {
           "nvidia|geforce|tesla|quadro|amd|instinct|[gr]tx|sxm\\d?|pcie|hbm\\de?|generation|one die|[^a-z0-9]");
   private static final int SUGGESTIONS = 3;
 
+  /** "1080ti" is a card, not 1,080 tebibytes. */
+  private static final Pattern MODEL_NUMBER =
+      Pattern.compile("(?i)\\d{2}[5-9]0\\h*(ti?)?|9[5-8]0(ti)?|8000");
+
+  /** Refuses "11178GB", typed for MiB, which anything would fit. */
+  private static final long LARGEST_CARD = 1024 * Bytes.GIB;
+
   private static final class Table {
     static final List<Card> CARDS = load();
   }
@@ -59,9 +66,13 @@ public final class Cards {
    * Reads a size or a name. Case, spacing and brands don't matter, but a model is never guessed.
    */
   public static Gpu parse(String text) {
-    if (Bytes.looksLikeSize(text)
-        && !(text.strip().matches("\\d{3,4}") && find(text).isPresent())) {
-      return ofSize(Bytes.parse(text));
+    if (Bytes.looksLikeSize(text) && !MODEL_NUMBER.matcher(text.strip()).matches()) {
+      long size = Bytes.parse(text);
+      if (size > LARGEST_CARD) {
+        throw new InputException(
+            "'" + text + "' is " + Bytes.format(size) + ", more than any GPU has; check its unit");
+      }
+      return ofSize(size);
     }
     List<Card> matches = matches(text);
     if (matches.size() > 1) {
