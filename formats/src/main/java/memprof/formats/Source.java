@@ -30,6 +30,7 @@ public final class Source {
   private final Opener opener;
   private final long size;
   private final byte[] head;
+  private final boolean readsDataSets;
 
   private Source(String name, @Nullable Path path, long size, Opener opener) {
     this.name = name;
@@ -37,6 +38,16 @@ public final class Source {
     this.size = size;
     this.opener = opener;
     this.head = readUpTo(HEAD_BYTES);
+    this.readsDataSets = true;
+  }
+
+  private Source(Source other, boolean readsDataSets) {
+    this.name = other.name;
+    this.path = other.path;
+    this.size = other.size;
+    this.opener = other.opener;
+    this.head = other.head;
+    this.readsDataSets = readsDataSets;
   }
 
   public static Source of(Path path) {
@@ -75,6 +86,18 @@ public final class Source {
 
   public static Source of(String name, byte[] bytes) {
     return new Source(name, null, bytes.length, () -> new ByteArrayInputStream(bytes));
+  }
+
+  /**
+   * This input, with no data set, image list or mean file read on its behalf, so that the result is
+   * the same on a machine that lacks them.
+   */
+  public Source withoutDataSets() {
+    return new Source(this, false);
+  }
+
+  public boolean readsDataSets() {
+    return readsDataSets;
   }
 
   public String name() {
