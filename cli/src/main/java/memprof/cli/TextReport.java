@@ -15,6 +15,7 @@ import memprof.core.memory.Overhead;
 /** The report for a terminal. The answer comes last, where the eye rests. */
 final class TextReport implements Report {
   private static final int BAR_WIDTH = 20;
+  private static final int PARTS_SHOWN = 3;
 
   private final Display display;
   private final Terminal terminal;
@@ -126,6 +127,7 @@ final class TextReport implements Report {
           cost.byKind().entrySet().stream()
               .sorted(Map.Entry.<Kind, Long>comparingByValue().reversed())
               .filter(part -> part.getValue() >= cost.bytes() / 20)
+              .limit(PARTS_SHOWN)
               .map(part -> lowerFirst(part.getKey().label()) + " " + display.size(part.getValue()))
               .collect(Collectors.joining(", "));
       table.row(cost.layer().name(), display.size(cost.bytes()), parts);

@@ -113,7 +113,9 @@ public final class Cards {
                     card.key().contains(key)
                         || key.startsWith(card.key())
                         || Spelling.distance(card.key(), key) <= 1)
-            .sorted(Comparator.comparingInt(card -> Spelling.distance(card.key(), key)))
+            .sorted(
+                Comparator.comparingInt(
+                    card -> card.key().startsWith(key) ? 0 : Spelling.distance(card.key(), key)))
             .limit(SUGGESTIONS)
             .toList();
     return near.isEmpty() ? "." : "; did you mean " + names(near) + "?";
