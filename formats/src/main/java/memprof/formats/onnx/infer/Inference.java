@@ -143,18 +143,10 @@ public final class Inference {
 
   private Optional<Note> batchNote(Settings settings, Optional<Long> asked) {
     if (axes.isFixed()) {
-      return asked
-          .filter(batch -> batch != axes.exported())
-          .map(
-              batch ->
-                  Note.assumption(
-                      "The file was exported at a fixed batch of "
-                          + axes.exported()
-                          + ", taken to be "
-                          + describeFirstAxis()
-                          + ". The figures are for an export at batch "
-                          + batch
-                          + "."));
+      return axes.doubt().isPresent() ? Optional.empty() : Optional.of(
+          Note.assumption(
+              "The file was exported at a fixed batch of " + axes.exported() + ", taken to be " + describeFirstAxis()
+                  + ". Figures for another --batch are those of a new export."));
     }
     String name = "'" + axes.symbols().iterator().next() + "'";
     if (asked.isEmpty()) {

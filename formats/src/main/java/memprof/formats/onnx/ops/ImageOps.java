@@ -40,6 +40,7 @@ final class ImageOps {
         "ImageDecoder",
         Operator.of(
             call -> {
+              Call.require(call.has(0), "it needs an input in position 1");
               throw new UnknownSize(0);
             }));
   }

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import memprof.core.InputException;
 import memprof.core.graph.Shape;
 import memprof.core.memory.Buffer;
 import memprof.core.memory.Kind;
@@ -92,12 +93,17 @@ final class AllocationPlan {
     this.weights = weights;
     this.shapes = shapes;
     graph = new KernelGraph(source, weights.folded());
-    Fusions.apply(graph);
+    Fusions.apply(graph, shapes);
     order = graph.executionOrder();
     order.forEach(
         kernel -> kernel.inputs().forEach(input -> readers.merge(input, 1, Integer::sum)));
     for (int step = 1; step <= order.size(); step++) {
-      run(order.get(step - 1), step);
+      Kernel kernel = order.get(step - 1);
+      try {
+        run(kernel, step);
+      } catch (InputException e) {
+        throw e.about("node '" + kernel.node().name() + "'");
+      }
     }
     for (Block block : blocks) {
       Kind kind = block.first.kvCache() ? Kind.KV_CACHE : Kind.ACTIVATIONS;
@@ -124,6 +130,10 @@ final class AllocationPlan {
       }
     }
     long scratch = Math.addExact(Scratch.of(kernel), bodyBytes(kernel.node()));
+    if (isFlattened(kernel.output()) && graph.isOutput(kernel.output())) {
+      // A graph output is never an alias, so the Reshape copies.
+      scratch = Math.addExact(scratch, kernel.output().bytes());
+    }
     if (scratch > 0) {
       add(
           kernel.node().name() + " scratch",
@@ -148,8 +158,7 @@ final class AllocationPlan {
               && home != null
               && !home.isResult
               && home.readers == 1
-              && form(input).isPresent()
-              && form(input).equals(form(output)))) {
+              && form(input).isPresent() && input.bytes() == output.bytes())) {
         return home;
       }
     }
@@ -175,7 +184,17 @@ final class AllocationPlan {
   }
 
   private Optional<Form> form(Value value) {
-    return shapes.of(value).map(symbols -> new Form(value.shape(), symbols, value.type().bits()));
+    Shape shape = value.shape();
+    if (isFlattened(value)) {
+      Shape matrix = Shape.of(shape.elements(0, shape.rank() - 1), shape.dim(-1));
+      return Optional.of(new Form(matrix, List.of("", ""), value.type().bits()));
+    }
+    return shapes.of(value).map(symbols -> new Form(shape, symbols, value.type().bits()));
+  }
+
+  /** The Gemm that replaces a MatMul makes one matrix, which a Reshape turns back into a stack. */
+  private boolean isFlattened(Value value) {
+    return value.shape().rank() > 2 && graph.producer(value).filter(k -> k.isAny("Gemm", "FusedGemm")).isPresent();
   }
 
   /** A subgraph has a plan of its own. A loop also keeps each pass's results until it ends. */

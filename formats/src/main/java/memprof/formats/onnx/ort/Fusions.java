@@ -28,12 +28,15 @@ final class Fusions {
 
   private final KernelGraph graph;
 
-  private Fusions(KernelGraph graph) {
+  private final StaticShapes shapes;
+
+  private Fusions(KernelGraph graph, StaticShapes shapes) {
+ this.shapes = shapes;
     this.graph = graph;
   }
 
-  static void apply(KernelGraph graph) {
-    Fusions fusions = new Fusions(graph);
+  static void apply(KernelGraph graph, StaticShapes shapes) {
+    Fusions fusions = new Fusions(graph, shapes);
     List<Consumer<Kernel>> passes =
         List.of(
             fusions::foldIntoWeights,
@@ -255,8 +258,11 @@ final class Fusions {
         && hasConstant(kernel, by -> by.rank() >= axes && by.elements() == by.dim(-axes));
   }
 
-  private static boolean isMatrix(Kernel product, Kernel sum) {
-    return product.inputs().stream().allMatch(input -> input.shape().rank() == 2)
+  /** A stack of matrices is reshaped into one, if its sizes are all numbers. */
+  private boolean isMatrix(Kernel product, Kernel sum) {
+    return product.inputs().get(1).shape().rank() == 2
+        && (product.inputs().get(0).shape().rank() == 2
+            || (shapes.isNumeric(product.inputs().get(0)) && addsBias(sum)))
         && product.output().shape().equals(sum.output().shape());
   }
 

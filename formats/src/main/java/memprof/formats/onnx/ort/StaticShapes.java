@@ -163,7 +163,7 @@ final class StaticShapes {
     return axes == null ? all(value, NUMBER) : axes;
   }
 
-  private boolean isNumeric(Value value) {
+  boolean isNumeric(Value value) {
     return Collections.frequency(axes(value), NUMBER) == value.shape().rank();
   }
 
