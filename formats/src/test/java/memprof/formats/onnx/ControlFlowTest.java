@@ -31,14 +31,16 @@ class ControlFlowTest {
   private static TextModel loop(long count, String condition) {
     return new TextModel()
         .input("x", "1 x 8")
-        .scalar("count", count).scalar("four", 4)
+        .scalar("count", count)
+        .scalar("four", 4)
         .node("start = Equal four four")
         .node("grown collected = Loop count start x", growing(condition));
   }
 
   @Test
   void anIfThatTheDataDecidesTakesItsLargerBranch() {
-    Bound bound = branches(new TextModel().input("x", "3 x 8").input("flag", "", DataType.BOOL)).bind();
+    Bound bound =
+        branches(new TextModel().input("x", "3 x 8").input("flag", "", DataType.BOOL)).bind();
 
     assertThat(bound.shape("y")).isEqualTo("3x5");
     assertThat(bound.notes()).contains("The branches of 'y' give different shapes");
@@ -47,11 +49,14 @@ class ControlFlowTest {
   @Test
   void anIfThatIsDecidedStillLoadsBothBranchesWeights() {
     Bound bound =
-        branches(new TextModel().input("x", "3 x 8").scalar("one", 1).node("flag = Equal one one")).bind();
+        branches(new TextModel().input("x", "3 x 8").scalar("one", 1).node("flag = Equal one one"))
+            .bind();
 
     assertThat(bound.shape("y")).isEqualTo("3x2");
     assertThat(bound.notes()).doesNotContain("--shape");
-    assertThat(bound.atPeak(Kind.PARAMETERS)).isEqualTo(8 + 4 * 8 * (2 + 5)).isEqualTo(bound.parameterBytes());
+    assertThat(bound.atPeak(Kind.PARAMETERS))
+        .isEqualTo(8 + 4 * 8 * (2 + 5))
+        .isEqualTo(bound.parameterBytes());
   }
 
   @ParameterizedTest
@@ -66,7 +71,8 @@ class ControlFlowTest {
 
   @Test
   void aLoopWithoutACountRunsUntilItsConditionFails() {
-    assertThat(loop(Long.MAX_VALUE, "again = Less i four").bind().shape("collected")).isEqualTo("5x1x8");
+    assertThat(loop(Long.MAX_VALUE, "again = Less i four").bind().shape("collected"))
+        .isEqualTo("5x1x8");
   }
 
   @Test
@@ -80,7 +86,8 @@ class ControlFlowTest {
   @ParameterizedTest
   @ValueSource(strings = {"again = Less total total", "again = Identity go"})
   void aLoopThatNothingBoundsIsIncomplete(String condition) {
-    assertThat(loop(Long.MAX_VALUE, condition).bind().notes()).contains("INCOMPLETE Nothing in the file bounds");
+    assertThat(loop(Long.MAX_VALUE, condition).bind().notes())
+        .contains("INCOMPLETE Nothing in the file bounds");
   }
 
   @Test
@@ -96,8 +103,14 @@ class ControlFlowTest {
             .as("body");
     Bound bound =
         new TextModel()
-            .input("start", "2 x 4").input("x", "2 x 9 x 4")
-            .node("sum all = Scan start x", body, "num_scan_inputs i: 1", "scan_input_axes ints: 1", "scan_output_axes ints: -1")
+            .input("start", "2 x 4")
+            .input("x", "2 x 9 x 4")
+            .node(
+                "sum all = Scan start x",
+                body,
+                "num_scan_inputs i: 1",
+                "scan_input_axes ints: 1",
+                "scan_output_axes ints: -1")
             .bind();
 
     assertThat(bound.shape("all")).isEqualTo("2x4x9");
@@ -106,10 +119,16 @@ class ControlFlowTest {
 
   @Test
   void aSequenceMapAppliesItsBodyToEachItem() {
-    String body = new TextModel().formals("item").node("twice = Concat item item", "axis i: 0").outputs("twice").as("body");
+    String body =
+        new TextModel()
+            .formals("item")
+            .node("twice = Concat item item", "axis i: 0")
+            .outputs("twice")
+            .as("body");
     Bound bound =
         new TextModel()
-            .input("a", "2 x 3").input("b", "5 x 3")
+            .input("a", "2 x 3")
+            .input("b", "5 x 3")
             .node("items = SequenceConstruct a b")
             .node("mapped = SequenceMap items", body)
             .node("y = ConcatFromSequence mapped", "axis i: 0")
@@ -141,7 +160,11 @@ class ControlFlowTest {
     TextModel model = new TextModel().input("x", "2").node("y = local.F0 x");
     for (int i = 0; i < 40; i++) {
       String next = " = local.F" + (i + 1);
-      model.function("F" + i, "input: 'a' output: 'c' " + TextModel.nodeText("b" + next + " a") + TextModel.nodeText("c" + next + " b"));
+      model.function(
+          "F" + i,
+          "input: 'a' output: 'c' "
+              + TextModel.nodeText("b" + next + " a")
+              + TextModel.nodeText("c" + next + " b"));
     }
     assertThatThrownBy(model::bind).hasMessageContaining("more than 1,000,000 nodes");
 

@@ -29,11 +29,13 @@ class DimensionsTest {
           .outputs("present_key");
 
   private static Settings dims(long sequence, DimensionSum past) {
-    return Settings.NONE.with(Setting.DIMENSIONS, Map.of("sequence", DimensionSum.of(sequence), "past", past));
+    return Settings.NONE.with(
+        Setting.DIMENSIONS, Map.of("sequence", DimensionSum.of(sequence), "past", past));
   }
 
   private static Settings shape(String name, long size) {
-    ShapeTemplate template = new ShapeTemplate(List.of(OptionalLong.empty(), OptionalLong.of(size)));
+    ShapeTemplate template =
+        new ShapeTemplate(List.of(OptionalLong.empty(), OptionalLong.of(size)));
     return Settings.NONE.with(Setting.SHAPES, Map.of(name, template)).with(Setting.BATCH, 3L);
   }
 
@@ -57,36 +59,50 @@ class DimensionsTest {
 
   @Test
   void pastAndPresentAreBothKvCache() {
-    assertThat(DECODER.bind(dims(3, DimensionSum.of(10))).atPeak(Kind.KV_CACHE)).isEqualTo(2 * (10 + 13) * 4 * 4);
+    assertThat(DECODER.bind(dims(3, DimensionSum.of(10))).atPeak(Kind.KV_CACHE))
+        .isEqualTo(2 * (10 + 13) * 4 * 4);
   }
 
   @Test
   void optionsThatWouldDoNothingAreRefused() {
     TextModel model = new TextModel().input("x", "batch x 8").node("y = Relu x");
 
-    assertThatThrownBy(() -> model.bind(dims(1, DimensionSum.of(1)))).hasMessageContaining("no such dimension");
+    assertThatThrownBy(() -> model.bind(dims(1, DimensionSum.of(1))))
+        .hasMessageContaining("no such dimension");
     assertThatThrownBy(() -> model.bind(shape("y", 2))).hasMessageContaining("--shape y");
-    assertThatThrownBy(() -> DECODER.bind(dims(1, new DimensionSum(1, List.of("past"))))).hasMessageContaining("in terms of itself");
+    assertThatThrownBy(() -> DECODER.bind(dims(1, new DimensionSum(1, List.of("past")))))
+        .hasMessageContaining("in terms of itself");
   }
 
   @Test
   void unnamedDimensionsAreTheBatchOrNamedAfterTheirInput() {
-    TextModel model = new TextModel().input("a", "-1 x -1").input("b", "unk__7 x 1").node("y = Add a b");
+    TextModel model =
+        new TextModel().input("a", "-1 x -1").input("b", "unk__7 x 1").node("y = Add a b");
     Sample sample = new Sample(Shape.of(9), Optional.empty());
 
     assertThatThrownBy(model::bind).hasMessageEndingWith("add --dim a.1=N");
-    assertThat(model.bind(Settings.NONE.with(Setting.BATCH, 4L).with(Setting.INPUTS, Map.of("a", sample))).shape("y")).isEqualTo("4x9");
+    assertThat(
+            model
+                .bind(
+                    Settings.NONE.with(Setting.BATCH, 4L).with(Setting.INPUTS, Map.of("a", sample)))
+                .shape("y"))
+        .isEqualTo("4x9");
   }
 
   @Test
   void aLeadingLengthIsNotTakenForTheBatch() {
-    assertThatThrownBy(new TextModel().input("x", "num_nodes x 8").node("y = Relu x")::bind).hasMessageContaining("--dim num_nodes=N");
+    assertThatThrownBy(new TextModel().input("x", "num_nodes x 8").node("y = Relu x")::bind)
+        .hasMessageContaining("--dim num_nodes=N");
   }
 
   @Test
   void staleDeclarationsAreNotTrusted() {
     Bound bound =
-        new TextModel().input("x", "batch x 8").declare("value_info", "y", "1 x 99", DataType.INT8).node("y = Relu x").atBatch(4);
+        new TextModel()
+            .input("x", "batch x 8")
+            .declare("value_info", "y", "1 x 99", DataType.INT8)
+            .node("y = Relu x")
+            .atBatch(4);
 
     assertThat(bound.tensor("y").bytes()).isEqualTo(4 * 8 * 4);
   }
@@ -119,11 +135,13 @@ class DimensionsTest {
   void anImageCanBeResizedUnlessConstantsHoldItsSize() {
     TextModel model = new TextModel().input("x", "1 x 3 x 8 x 6").node("y = Relu x");
     assertThat(model.bind().binding().imageSide()).hasValue(8);
-    assertThat(model.bind(Settings.NONE.with(Setting.IMAGE_SIDE, 20L)).shape("y")).isEqualTo("1x3x20x20");
+    assertThat(model.bind(Settings.NONE.with(Setting.IMAGE_SIDE, 20L)).shape("y"))
+        .isEqualTo("1x3x20x20");
 
     model.list("sizes", 1, 3, 16, 12).node("z = Resize y - - sizes");
     Sample larger = new Sample(Shape.of(3, 80, 60), Optional.empty());
     assertThat(model.bind().binding().imageSide()).isEmpty();
-    assertThat(model.bind(Settings.NONE.with(Setting.INPUTS, Map.of("x", larger))).notes()).contains("INCOMPLETE", "'z' still hold the old one");
+    assertThat(model.bind(Settings.NONE.with(Setting.INPUTS, Map.of("x", larger))).notes())
+        .contains("INCOMPLETE", "'z' still hold the old one");
   }
 }

@@ -25,7 +25,8 @@ class MemoryTest {
 
   @Test
   void aGraphInputIsNeverOverwrittenEvenThroughAView() {
-    Bound bound = model().node("view = Reshape x flat").node("a = Relu view").node("b = Relu a").bind();
+    Bound bound =
+        model().node("view = Reshape x flat").node("a = Relu view").node("b = Relu a").bind();
 
     assertThat(bound.shares("view", "x")).isTrue();
     assertThat(bound.shares("a", "x")).isFalse();
@@ -35,7 +36,12 @@ class MemoryTest {
   @Test
   void aTensorIsKeptWhileAnyViewOfItIsStillRead() {
     Bound bound =
-        model().node("a = Exp x").node("view = Reshape a flat").node("b = Relu a").node("c = Relu view").bind();
+        model()
+            .node("a = Exp x")
+            .node("view = Reshape a flat")
+            .node("b = Relu a")
+            .node("c = Relu view")
+            .bind();
 
     assertThat(bound.shares("b", "a")).isFalse();
     assertThat(bound.shares("c", "a")).isTrue();
@@ -46,9 +52,12 @@ class MemoryTest {
     Bound bound =
         model()
             .weight("w", 2, 8, 16)
-            .node("result = Exp x").node("a = Relu result")
-            .node("constant = Neg w").node("b = Add constant x")
-            .node("small = ReduceMax x").node("c = Add small x")
+            .node("result = Exp x")
+            .node("a = Relu result")
+            .node("constant = Neg w")
+            .node("b = Add constant x")
+            .node("small = ReduceMax x")
+            .node("c = Add small x")
             .outputs("result")
             .bind();
 
@@ -64,7 +73,8 @@ class MemoryTest {
     Bound bound =
         model()
             .input("flag", "", DataType.BOOL)
-            .node("a = Exp x").node("b = Relu a")
+            .node("a = Exp x")
+            .node("b = Relu a")
             .node("y = If flag", "then_branch" + branch, "else_branch" + branch)
             .bind();
 
@@ -88,10 +98,12 @@ class MemoryTest {
 
   @Test
   void theRuntimeHoldsAFreedBufferForALaterTensorOfItsShape() {
-    
+
     TextModel detour =
         model()
-            .list("wide", 1, 1, 160).list("last", -1).weight("w", 1, 16)
+            .list("wide", 1, 1, 160)
+            .list("last", -1)
+            .weight("w", 1, 16)
             .node("a = Exp x")
             .node("small = ReduceMax a last")
             .node("big = Tile small wide")
@@ -99,16 +111,20 @@ class MemoryTest {
             .node("stretched = MatMul again w")
             .node("y = ReduceMax stretched");
 
-    
     assertThat(activations(detour)).isEqualTo(X + 64 + 10 * X);
   }
 
   @Test
   void weightsThatLoadingGeneratesAreCounted() {
     Bound bound =
-        model().list("sizes", 16, 1000).node("w = ConstantOfShape sizes").node("y = MatMul x w").bind();
+        model()
+            .list("sizes", 16, 1000)
+            .node("w = ConstantOfShape sizes")
+            .node("y = MatMul x w")
+            .bind();
 
-    assertThat(bound.atPeak(Kind.PARAMETERS) + bound.atPeak(Kind.DERIVED_WEIGHTS)).isEqualTo(16 + 16 * 1000 * 4);
+    assertThat(bound.atPeak(Kind.PARAMETERS) + bound.atPeak(Kind.DERIVED_WEIGHTS))
+        .isEqualTo(16 + 16 * 1000 * 4);
   }
 
   @Test

@@ -61,13 +61,34 @@ class OperatorsTest {
   void noOperandsCrashARule(@ForAll long seed) {
     Random random = new Random(seed);
     List<String> choices =
-        List.of("-", "scalar", "0", "3", "2x3", "3x3", "2x0x3", "2x3x4", "1x3x4x4", "3x3x1x1",
-            "2x2x2x2x2", "=0", "=-1", "=2", "=[]", "=[1]", "=[0, -1]", "=[2, 3]", "=[0.5]");
+        List.of(
+            "-",
+            "scalar",
+            "0",
+            "3",
+            "2x3",
+            "3x3",
+            "2x0x3",
+            "2x3x4",
+            "1x3x4x4",
+            "3x3x1x1",
+            "2x2x2x2x2",
+            "=0",
+            "=-1",
+            "=2",
+            "=[]",
+            "=[1]",
+            "=[0, -1]",
+            "=[2, 3]",
+            "=[0.5]");
     int answered = 0;
     for (List<String> family : new OnnxFormat().layerTypes().values()) {
       for (String op : family) {
         String inputs =
-            random.ints(1 + random.nextInt(5), 0, choices.size()).mapToObj(choices::get).collect(Collectors.joining("; "));
+            random
+                .ints(1 + random.nextInt(5), 0, choices.size())
+                .mapToObj(choices::get)
+                .collect(Collectors.joining("; "));
         try {
           answered += outputsOf(op, inputs, "", 1).size();
         } catch (InputException e) {
@@ -83,8 +104,13 @@ class OperatorsTest {
     Bound bound =
         new TextModel()
             .input("x", "batch x 6 x 10")
-            .scalar("zero", 0).scalar("one", 1).scalar("four", 4)
-            .list("first", 0).list("from", 1).list("to", 3).list("open", -1, 7)
+            .scalar("zero", 0)
+            .scalar("one", 1)
+            .scalar("four", 4)
+            .list("first", 0)
+            .list("from", 1)
+            .list("to", 3)
+            .list("open", -1, 7)
             .node("sizes = Shape x")
             .node("batch = Gather sizes zero")
             .node("steps = Range zero batch one")
@@ -116,7 +142,8 @@ class OperatorsTest {
     Bound bound =
         new TextModel()
             .input("x", "2 x 7")
-            .scalar("three", 3).scalar("last", -1)
+            .scalar("three", 3)
+            .scalar("last", -1)
             .node("parts = SplitToSequence x three", "axis i: 1")
             .node("tail = SequenceAt parts last")
             .node("more = SequenceInsert parts x")

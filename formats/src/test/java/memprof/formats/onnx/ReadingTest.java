@@ -37,7 +37,9 @@ class ReadingTest {
             .line(
                 "initializer { name: 'half' data_type: 6 dims: 2 data_location: EXTERNAL"
                     + " external_data { key: 'offset' value: '1' }"
-                    + " external_data { key: 'location' value: '" + location + "' } }")
+                    + " external_data { key: 'location' value: '"
+                    + location
+                    + "' } }")
             .node("to = Cast half", "to i: 7")
             .node("y = Reshape x to")
             .text();
@@ -56,7 +58,8 @@ class ReadingTest {
   @ParameterizedTest
   @ValueSource(strings = {"../outside", "absent"})
   void externalDataIsOnlyReadFromTheModelsFolder(String location) {
-    assertThatThrownBy(() -> withExternalShape(location)).hasMessageContainingAll("values of 'to'", "model's folder", "--shape y=");
+    assertThatThrownBy(() -> withExternalShape(location))
+        .hasMessageContainingAll("values of 'to'", "model's folder", "--shape y=");
   }
 
   @Test
@@ -68,14 +71,20 @@ class ReadingTest {
   void everyTruncationOfJsonIsAnInputError() {
     for (int length = 1; length < PROTO_JSON.strip().length(); length++) {
       String cut = PROTO_JSON.substring(0, length);
-      assertThatThrownBy(() -> Bound.of(cut, Settings.NONE)).isInstanceOf(InputException.class).hasMessageContaining("invalid JSON");
+      assertThatThrownBy(() -> Bound.of(cut, Settings.NONE))
+          .isInstanceOf(InputException.class)
+          .hasMessageContaining("invalid JSON");
     }
   }
 
   @ParameterizedTest
   @CsvSource({"22, 5", "21, 5", "23, 5", "26, 3", "17, 9", "16, 18", "15, 144"})
   void weightsTakeTheSizeOfTheirElementType(int code, long bytes) {
-    Bound bound = new TextModel().line("initializer { name: 'w' dims: [3, 3] data_type: " + code + " }").node("y = Identity w").bind();
+    Bound bound =
+        new TextModel()
+            .line("initializer { name: 'w' dims: [3, 3] data_type: " + code + " }")
+            .node("y = Identity w")
+            .bind();
 
     assertThat(bound.parameterBytes()).isEqualTo(bytes);
   }
@@ -85,7 +94,8 @@ class ReadingTest {
     Bound bound =
         new TextModel()
             .input("x", "1 x 10")
-            .line("sparse_initializer { dims: [10, 20] values { name: 'w' data_type: 1 dims: 1 float_data: 2 } }")
+            .line(
+                "sparse_initializer { dims: [10, 20] values { name: 'w' data_type: 1 dims: 1 float_data: 2 } }")
             .node("y = MatMul x w")
             .bind();
 
@@ -107,7 +117,8 @@ class ReadingTest {
     "x = Relu a, is defined twice"
   })
   void aBrokenGraphNamesItsPlace(String node, String cause) {
-    assertThatThrownBy(new TextModel().input("x", "2").node("a = Relu b").node(node)::bind).hasMessageContainingAll("net:4:1: node", cause);
+    assertThatThrownBy(new TextModel().input("x", "2").node("a = Relu b").node(node)::bind)
+        .hasMessageContainingAll("net:4:1: node", cause);
   }
 
   @ParameterizedTest
@@ -126,6 +137,7 @@ class ReadingTest {
           graph { node { optype: "Relu" } } | did you mean 'op_type'?
           """)
   void aMistakeInWritingNamesItsPlace(String text, String cause) {
-    assertThatThrownBy(() -> Bound.of(text, Settings.NONE)).hasMessageContainingAll("net:1:", cause);
+    assertThatThrownBy(() -> Bound.of(text, Settings.NONE))
+        .hasMessageContainingAll("net:1:", cause);
   }
 }

@@ -25,7 +25,8 @@ class RebatchingTest {
           2 x 8 x 6      | 0,1,2   | 16,2,3    | 40x2x3
           2 x 8 x 6      | 1,0,2   | 8,4,3     | 8x10x3
           """)
-  void theBatchIsFollowedThroughAConstantReshape(String input, String order, String target, String expected) {
+  void theBatchIsFollowedThroughAConstantReshape(
+      String input, String order, String target, String expected) {
     Bound bound =
         new TextModel()
             .input("x", input)
@@ -43,7 +44,8 @@ class RebatchingTest {
     Bound bound =
         new TextModel()
             .input("x", "1 x 8 x 6")
-            .list("rows", 8, 6).list("back", 8, 1, 6)
+            .list("rows", 8, 6)
+            .list("back", 8, 1, 6)
             .node("turned = Transpose x", "perm ints: [1, 0, 2]")
             .node("flat = Reshape turned rows")
             .node("y = Reshape flat back")
@@ -58,7 +60,10 @@ class RebatchingTest {
     Bound bound =
         new TextModel()
             .input("x", "1 x 3 x 4 x 4")
-            .weight("token", 1, 1, 8, 8).list("sizes", 1, 3, 8, 8).list("zero", 0).list("one", 1)
+            .weight("token", 1, 1, 8, 8)
+            .list("sizes", 1, 3, 8, 8)
+            .list("zero", 0)
+            .list("one", 1)
             .node("large = Resize x - - sizes")
             .node("joined = Concat token large", "axis i: 1")
             .node("y = Slice joined zero one")
@@ -75,10 +80,12 @@ class RebatchingTest {
     "y = MatMul x turned, mixing samples"
   })
   void aGraphThatOnlyWorksForOneSampleIsRefused(String node, String cause) {
-    TextModel model = new TextModel().input("x", "1 x 8").list("zero", 0).node("turned = Transpose x").node(node);
+    TextModel model =
+        new TextModel().input("x", "1 x 8").list("zero", 0).node("turned = Transpose x").node(node);
 
     assertThat(model.bind().binding().network().batch()).isEqualTo(1);
-    assertThatThrownBy(() -> model.atBatch(4)).hasMessageContainingAll("node 'y'", cause, "dynamic batch axis");
+    assertThatThrownBy(() -> model.atBatch(4))
+        .hasMessageContainingAll("node 'y'", cause, "dynamic batch axis");
   }
 
   @Test
@@ -86,14 +93,17 @@ class RebatchingTest {
     TextModel model = new TextModel().input("x", "20 x 1 x 8").node("y = Relu x");
 
     assertThat(model.bind().binding().fixedBatch()).isPresent();
-    assertThatThrownBy(() -> model.atBatch(4)).hasMessageContaining("either of the first two axes of 'x'");
+    assertThatThrownBy(() -> model.atBatch(4))
+        .hasMessageContaining("either of the first two axes of 'x'");
   }
 
   @Test
   void aRecurrentInputHasItsBatchSecond() {
     Bound bound =
         new TextModel()
-            .input("x", "20 x 1 x 8").weight("w", 1, 4, 8).weight("r", 1, 4, 4)
+            .input("x", "20 x 1 x 8")
+            .weight("w", 1, 4, 8)
+            .weight("r", 1, 4, 4)
             .node("y = RNN x w r")
             .atBatch(3);
 

@@ -26,7 +26,8 @@ final class TextModel {
   TextModel declare(String field, String name, String shape, DataType type) {
     StringBuilder dims = new StringBuilder();
     for (String dim : shape.isEmpty() ? new String[0] : shape.split(" x ")) {
-      dims.append(dim.matches("-?[0-9]+") ? "dim { dim_value: " + dim : "dim { dim_param: '" + dim + "'");
+      dims.append(
+          dim.matches("-?[0-9]+") ? "dim { dim_value: " + dim : "dim { dim_param: '" + dim + "'");
       dims.append(" } ");
     }
     return line(
@@ -35,7 +36,8 @@ final class TextModel {
   }
 
   TextModel weight(String name, long... dims) {
-    return line("initializer { name: '" + name + "' data_type: 1 dims: " + Arrays.toString(dims) + " }");
+    return line(
+        "initializer { name: '" + name + "' data_type: 1 dims: " + Arrays.toString(dims) + " }");
   }
 
   TextModel list(String name, long... values) {

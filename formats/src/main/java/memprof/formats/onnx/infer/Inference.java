@@ -143,10 +143,15 @@ public final class Inference {
 
   private Optional<Note> batchNote(Settings settings, Optional<Long> asked) {
     if (axes.isFixed()) {
-      return axes.doubt().isPresent() ? Optional.empty() : Optional.of(
-          Note.assumption(
-              "The file was exported at a fixed batch of " + axes.exported() + ", taken to be " + describeFirstAxis()
-                  + ". Figures for another --batch are those of a new export."));
+      return axes.doubt().isPresent()
+          ? Optional.empty()
+          : Optional.of(
+              Note.assumption(
+                  "The file was exported at a fixed batch of "
+                      + axes.exported()
+                      + ", taken to be "
+                      + describeFirstAxis()
+                      + ". Figures for another --batch are those of a new export."));
     }
     String name = "'" + axes.symbols().iterator().next() + "'";
     if (asked.isEmpty()) {

@@ -64,7 +64,10 @@ final class AttentionOps {
     Shape weight = call.shape(1, 3);
     Call.require(
         weight.dim(call.op().startsWith("Dynamic") ? 1 : 2) == input.dim(2),
-        "the weight ", weight, " does not suit an input of ", input);
+        "the weight ",
+        weight,
+        " does not suit an input of ",
+        input);
     long hidden = call.attributes().integer("hidden_size", call.shape(2).dim(-1));
     Operand state =
         call.like(batchFirst ? Shape.of(batch, ways, hidden) : Shape.of(ways, batch, hidden));

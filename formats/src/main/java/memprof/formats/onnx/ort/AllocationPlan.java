@@ -158,7 +158,8 @@ final class AllocationPlan {
               && home != null
               && !home.isResult
               && home.readers == 1
-              && form(input).isPresent() && input.bytes() == output.bytes())) {
+              && form(input).isPresent()
+              && input.bytes() == output.bytes())) {
         return home;
       }
     }
@@ -194,7 +195,8 @@ final class AllocationPlan {
 
   /** The Gemm that replaces a MatMul makes one matrix, which a Reshape turns back into a stack. */
   private boolean isFlattened(Value value) {
-    return value.shape().rank() > 2 && graph.producer(value).filter(k -> k.isAny("Gemm", "FusedGemm")).isPresent();
+    return value.shape().rank() > 2
+        && graph.producer(value).filter(k -> k.isAny("Gemm", "FusedGemm")).isPresent();
   }
 
   /** A subgraph has a plan of its own. A loop also keeps each pass's results until it ends. */

@@ -31,7 +31,7 @@ final class Fusions {
   private final StaticShapes shapes;
 
   private Fusions(KernelGraph graph, StaticShapes shapes) {
- this.shapes = shapes;
+    this.shapes = shapes;
     this.graph = graph;
   }
 
