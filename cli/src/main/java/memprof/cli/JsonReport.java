@@ -54,6 +54,7 @@ final class JsonReport implements Report {
         fit(profile.fit().get(), profile.measurement(), json);
       }
       PlanJson.write(profile, json);
+      AdviceJson.write(profile, json);
       if (profile.measurement().limits().gpu().isEmpty()) {
         strings("smallest_gpus", profile.smallestCards().stream().map(Gpu::name), json);
       }

@@ -43,6 +43,7 @@ final class TextReport implements Report {
     profile.plans().ifPresent(plans -> PlanText.write(profile, plans, display, top, out));
     notes(profile, out);
     answer(profile, sentences, out);
+    AdviceText.write(profile, display, out);
   }
 
   private void layers(Profile profile, PrintWriter out) {

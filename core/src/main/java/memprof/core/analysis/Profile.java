@@ -3,6 +3,7 @@ package memprof.core.analysis;
 import java.util.List;
 import java.util.Optional;
 import memprof.core.Note;
+import memprof.core.advice.Advice;
 import memprof.core.gpu.Gpu;
 import memprof.core.graph.Network;
 import memprof.core.memory.Footprint;
@@ -16,6 +17,7 @@ import memprof.core.plan.Plans;
  * @param fit present when a limit was given
  * @param smallestCards common cards that it fits, when no card was given
  * @param plans present when the question asks for them
+ * @param advice the changes that would help, best first
  */
 public record Profile(
     String file,
@@ -28,6 +30,7 @@ public record Profile(
     Optional<Fit> fit,
     List<Gpu> smallestCards,
     Optional<Plans> plans,
+    List<Advice> advice,
     List<Note> notes) {
 
   /** The peak of host memory, and whether it is pinned. */

@@ -9,6 +9,8 @@ import java.util.Set;
 import memprof.core.InputException;
 import memprof.core.Note;
 import memprof.core.Position;
+import memprof.core.advice.Advisor;
+import memprof.core.advice.Occasion;
 import memprof.core.definition.Binding;
 import memprof.core.definition.Definition;
 import memprof.core.gpu.Cards;
@@ -44,6 +46,8 @@ public final class Profiler {
             ? Optional.of(
                 Plans.of(base.binding().network(), base.binding().footprint(), question.keep()))
             : Optional.empty();
+    Optional<Fit> fit =
+        question.limits().any() ? Optional.of(fit(reruns, question.axis())) : Optional.empty();
     return new Profile(
         file,
         definition.format(),
@@ -52,9 +56,10 @@ public final class Profiler {
         reruns.growth(),
         LayerCost.costliest(base, COSTLIEST_LAYERS),
         host(base.binding()),
-        question.limits().any() ? Optional.of(fit(reruns, question.axis())) : Optional.empty(),
+        fit,
         smallestCards(base),
         plans,
+        Advisor.advise(new Occasion(definition, question, base, fit.map(Fit::batch))),
         notes(base, plans));
   }
 

@@ -2,7 +2,9 @@ package memprof.core.plan;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import memprof.core.memory.Buffer;
+import memprof.core.memory.Kind;
 
 /**
  * Frees each buffer after its last use, as {@code release_blobs_when_used} in Caffe2's memonger
@@ -13,8 +15,12 @@ final class Release {
 
   static Plan plan(Workload workload) {
     int end = workload.steps().size() - 1;
+    Stream<Buffer> scratch =
+        workload.rest().stream()
+            .filter(
+                buffer -> buffer.kind() == Kind.TEMPORARIES && buffer.lastUse() < buffer.last());
     List<Plan.Free> frees =
-        workload.buffers().stream()
+        Stream.concat(workload.buffers().stream(), scratch)
             .filter(
                 buffer -> !workload.stays(buffer) && buffer.lastUse() < end && buffer.bytes() > 0)
             .sorted(Comparator.comparingInt(Buffer::lastUse))

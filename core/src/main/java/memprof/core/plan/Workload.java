@@ -20,7 +20,7 @@ import memprof.core.memory.Step;
  *
  * @param buffers the inputs, activations and gradients, which a plan may change
  * @param rest what no plan touches: weights, optimizer state, layers' private buffers
- * @param staying the results and kept blobs, under every name that their storages have
+ * @param staying the inputs, results and kept blobs, under every name that their storages have
  */
 record Workload(
     Network network,
@@ -56,7 +56,12 @@ record Workload(
     latest
         .values()
         .forEach(i -> buffers.set(i, buffers.get(i).heldUntil(footprint.steps().size() - 1)));
-    Set<String> staying = withAliases(network, network.results());
+    Set<String> ends = new HashSet<>(network.results());
+    network.layers().stream()
+        .flatMap(layer -> layer.outputs().stream())
+        .filter(tensor -> tensor.role() == Tensor.Role.INPUT)
+        .forEach(input -> ends.add(input.name()));
+    Set<String> staying = withAliases(network, ends);
     staying.addAll(kept);
     return new Workload(network, footprint.steps(), buffers, rest, staying);
   }

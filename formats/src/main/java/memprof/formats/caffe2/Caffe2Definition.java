@@ -1,6 +1,5 @@
 package memprof.formats.caffe2;
 
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -16,6 +15,9 @@ import memprof.core.Note;
 import memprof.core.Position;
 import memprof.core.Spelling;
 import memprof.core.Words;
+import memprof.core.advice.Advisable;
+import memprof.core.advice.Change;
+import memprof.core.advice.Occasion;
 import memprof.core.definition.Binding;
 import memprof.core.definition.Definition;
 import memprof.core.definition.Optimizer;
@@ -30,7 +32,7 @@ import memprof.core.memory.Footprint;
 import memprof.core.memory.Overhead;
 
 /** A NetDef. It spells out its own gradients and updates, so the file decides the phase. */
-final class Caffe2Definition implements Definition {
+final class Caffe2Definition implements Definition, Advisable {
   private record Bound(
       Network network,
       Footprint footprint,
@@ -54,12 +56,12 @@ final class Caffe2Definition implements Definition {
   private final Set<String> outputs = new HashSet<>();
   private final Set<String> fromReaders = new HashSet<>();
 
-  Caffe2Definition(NetDef net, Optional<Path> path) {
+  Caffe2Definition(NetDef net, InitNets initNets) {
     if (net.operators().isEmpty()) {
       throw new InputException("the net has no operators");
     }
     this.net = net;
-    this.initNets = new InitNets(path);
+    this.initNets = initNets;
     this.phase =
         net.operators().stream().anyMatch(Operator::computesGradient) ? Phase.TRAIN : Phase.TEST;
     for (Operator operator : net.operators()) {
@@ -140,6 +142,15 @@ final class Caffe2Definition implements Definition {
             .flatMap(operator -> TrainingRules.optimizerOf(operator).stream())
             .findFirst(),
         fed.isEmpty() ? Optional.of(NOTHING_FED) : Optional.empty());
+  }
+
+  @Override
+  public List<Change> changes(Occasion occasion) {
+    return Caffe2Advice.changes(net, this, occasion);
+  }
+
+  Caffe2Definition withOperators(List<Operator> operators) {
+    return new Caffe2Definition(new NetDef(net.name(), operators, net.results()), initNets);
   }
 
   private void check(Settings settings) {

@@ -22,7 +22,7 @@ public final class Caffe2Format implements Format {
 
   @Override
   public Definition read(Source source) {
-    return new Caffe2Definition(NetDef.read(source), source.path());
+    return new Caffe2Definition(NetDef.read(source), new InitNets(source.path()));
   }
 
   @Override

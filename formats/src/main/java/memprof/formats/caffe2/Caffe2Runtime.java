@@ -199,18 +199,28 @@ final class Caffe2Runtime {
                   sizes.computeIfPresent(
                       output.name(), (name, bytes) -> Math.max(bytes, output.bytes())));
     }
+    int end = steps.size() - 1;
     sizes.forEach(
-        (name, bytes) ->
-            buffers.add(
-                Buffer.of(
-                    name,
-                    owners.containsKey(name)
-                        ? OptionalInt.of(owners.get(name))
-                        : OptionalInt.empty(),
-                    OPTIMIZER_STATE.matcher(name).matches() ? Kind.OPTIMIZER : Kind.PARAMETERS,
-                    Space.DEVICE,
-                    bytes,
-                    0,
-                    steps.size() - 1)));
+        (name, bytes) -> {
+          OptionalInt owner =
+              owners.containsKey(name) ? OptionalInt.of(owners.get(name)) : OptionalInt.empty();
+          // What the init net makes but the net writes before reading, as RmsProp's output, is
+          // scratch.
+          Integer lastRead = lastReads.get(name);
+          Kind kind =
+              lastRead != null
+                  ? Kind.TEMPORARIES
+                  : OPTIMIZER_STATE.matcher(name).matches() ? Kind.OPTIMIZER : Kind.PARAMETERS;
+          buffers.add(
+              Buffer.of(
+                      name,
+                      owner,
+                      kind,
+                      Space.DEVICE,
+                      bytes,
+                      0,
+                      lastRead == null ? end : lastRead + trace.inputRows())
+                  .heldUntil(end));
+        });
   }
 }

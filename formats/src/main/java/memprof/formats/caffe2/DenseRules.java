@@ -65,7 +65,8 @@ final class DenseRules {
     Shape left = matrix(op, 0, "a");
     Shape right = matrix(op, 1, "b");
     op.require(left.dim(1) == right.dim(0), "the inner sizes must agree");
-    op.output(Shape.of(left.dim(0), right.dim(1)));
+    // In a gradient, a third input gives the shape that the forward pass flattened.
+    op.output(op.inputCount() > 2 ? op.shape(2) : Shape.of(left.dim(0), right.dim(1)));
   }
 
   private static Shape matrix(OperatorContext op, int input, String side) {

@@ -21,7 +21,7 @@ final class ElementwiseRules {
         .add("Add Sub Mul Div BitwiseAnd BitwiseOr BitwiseXor", op -> op.output(paired(op)))
         .add("EQ NE LT LE GT GE And Or Xor", op -> op.output(DataType.BOOL, paired(op)))
         .like("Where Conditional", 1)
-        .add("IsNaN IsMemberOf", op -> op.output(DataType.BOOL, op.shape(0)))
+        .add("IsMemberOf", op -> op.output(DataType.BOOL, op.shape(0)))
         .add("Dropout", ElementwiseRules::dropout)
         .add(
             "Cast",
@@ -31,7 +31,7 @@ final class ElementwiseRules {
                         FillRules.dataType(op.args(), "to"), op.shape(0), op.input(0).values())))
         .add("FloatToHalf", op -> op.output(DataType.FLOAT16, op.shape(0)))
         .add("HalfToFloat Int8Dequantize", op -> op.output(DataType.FLOAT32, op.shape(0)))
-        .add("Int8Quantize", op -> op.output(DataType.UINT8, op.shape(0)));
+        .add("Int8Quantize IsNaN", op -> op.output(DataType.UINT8, op.shape(0)));
   }
 
   /** NumPy's rule. */

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * A model's settings and its layer sections, with backbones spliced in. Mirrors
  * models/model_loader.cpp and compiler/ini_interpreter.cpp.
  */
-record ModelFile(String name, Section model, Optional<Optimizer> optimizer, List<Section> layers) {
+record ModelFile(
+    String name, Section model, Optional<Section> optimizerSection, List<Section> layers) {
   static final List<String> OPTIMIZERS = List.of("sgd", "adam", "adamw");
 
   private static final Set<String> RESERVED =
@@ -54,22 +55,30 @@ record ModelFile(String name, Section model, Optional<Optimizer> optimizer, List
     return new ModelFile(
         file.replaceFirst("\\.ini$", ""),
         model,
-        optimizer(model, sections.get("optimizer")),
+        optimizerSection(model, sections.get("optimizer")),
         List.copyOf(layers.values()));
   }
 
-  private static Optional<Optimizer> optimizer(Section model, @Nullable Section own) {
-    String type;
+  Optional<Optimizer> optimizer() {
+    return optimizerSection.map(
+        section -> {
+          String key = optimizerKey(section);
+          return Optimizer.valueOf(
+              (section.has(key) ? section.choice(key, OPTIMIZERS) : "adam")
+                  .toUpperCase(Locale.ROOT));
+        });
+  }
+
+  /** Older files name the optimizer inside [Model]. */
+  static String optimizerKey(Section section) {
+    return section.name().equals("model") ? "optimizer" : "type";
+  }
+
+  private static Optional<Section> optimizerSection(Section model, @Nullable Section own) {
     if (own != null && model.has("optimizer")) {
       throw model.fault("optimizer", "the optimizer is given both here and in [Optimizer]");
-    } else if (own != null) {
-      type = own.has("type") ? own.choice("type", OPTIMIZERS) : "adam";
-    } else if (model.has("optimizer")) {
-      type = model.choice("optimizer", OPTIMIZERS);
-    } else {
-      return Optional.empty();
     }
-    return Optional.of(Optimizer.valueOf(type.toUpperCase(Locale.ROOT)));
+    return model.has("optimizer") ? Optional.of(model) : Optional.ofNullable(own);
   }
 
   private static void addLayers(

@@ -9,6 +9,9 @@ import java.util.Set;
 import memprof.core.InputException;
 import memprof.core.Note;
 import memprof.core.Words;
+import memprof.core.advice.Advisable;
+import memprof.core.advice.Change;
+import memprof.core.advice.Occasion;
 import memprof.core.definition.Binding;
 import memprof.core.definition.Definition;
 import memprof.core.definition.Optimizer;
@@ -26,7 +29,7 @@ import memprof.core.memory.Overhead;
 import memprof.formats.nntrainer.CompiledGraph.Finalized;
 
 /** An INI model with its implied layers, ready to be compiled for training or for inference. */
-final class NntrainerDefinition implements Definition {
+final class NntrainerDefinition implements Definition, Advisable {
   private record Bound(
       Network network,
       Footprint footprint,
@@ -112,6 +115,11 @@ final class NntrainerDefinition implements Definition {
         side);
   }
 
+  @Override
+  public List<Change> changes(Occasion occasion) {
+    return NntrainerAdvice.changes(file, occasion);
+  }
+
   private Network network(Phase phase, long batch, List<Finalized> layers, long[] parameterBytes) {
     List<Layer> rows = new ArrayList<>();
     Set<String> results = new HashSet<>();
@@ -139,7 +147,7 @@ final class NntrainerDefinition implements Definition {
     boolean loss =
         file.model().has("loss")
             || nodes.stream().anyMatch(node -> node.rule().has(LayerRule.Trait.TAKES_LABEL));
-    if (loss && (file.optimizer().isPresent() || settings.has(Setting.OPTIMIZER))) {
+    if (loss && (file.optimizerSection().isPresent() || settings.has(Setting.OPTIMIZER))) {
       notes.add(
           Note.assumption("The model has a loss and an optimizer, so this is training (--phase)."));
       return Phase.TRAIN;

@@ -45,6 +45,11 @@ final class OnnxDefinition implements Definition {
   }
 
   @Override
+  public List<String> runtimes() {
+    return runtimes.stream().map(ModelRuntime::name).toList();
+  }
+
+  @Override
   public Binding bind(Settings settings) {
     Phase phase = settings.get(Setting.PHASE).orElse(Phase.TEST);
     ModelRuntime runtime = runtime(settings, phase);
@@ -59,7 +64,7 @@ final class OnnxDefinition implements Definition {
   }
 
   private ModelRuntime runtime(Settings settings, Phase phase) {
-    String asked = settings.runtime(runtimes.stream().map(ModelRuntime::name).toList());
+    String asked = settings.runtime(runtimes());
     for (ModelRuntime runtime : runtimes) {
       if (runtime.supports(phase)
           && (!settings.has(Setting.RUNTIME) || runtime.name().equals(asked))) {

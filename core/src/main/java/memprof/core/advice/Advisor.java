@@ -1,0 +1,77 @@
+package memprof.core.advice;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import memprof.core.InputException;
+import memprof.core.analysis.Fit;
+import memprof.core.analysis.Measurement;
+import memprof.core.analysis.Question;
+import memprof.core.analysis.Reruns;
+import memprof.core.analysis.Verdict;
+
+/** Measures each change on its own, and ranks those that help. */
+public final class Advisor {
+  private static final int SHOWN_UNASKED = 3;
+
+  private record Trial(Change change, long savedBytes, long tensorBytes, long totalBytes) {}
+
+  private Advisor() {}
+
+  /** All the advice if plans were asked for, the best three if the net does not fit, else none. */
+  public static List<Advice> advise(Occasion occasion) {
+    boolean all = occasion.question().plan();
+    if (!all && !(occasion.base().limits().any() && occasion.base().headroom() < 0)) {
+      return List.of();
+    }
+    List<Change> changes =
+        occasion.definition() instanceof Advisable own
+            ? own.changes(occasion)
+            : Changes.generic(occasion);
+    return changes.stream()
+        .flatMap(change -> trial(change, occasion).stream())
+        .filter(trial -> trial.savedBytes() > 0)
+        .sorted(Comparator.comparingLong(Trial::savedBytes).reversed())
+        .limit(all ? Long.MAX_VALUE : SHOWN_UNASKED)
+        .map(trial -> advice(trial, occasion.question()))
+        .toList();
+  }
+
+  private static Optional<Trial> trial(Change change, Occasion occasion) {
+    Measurement base = occasion.base();
+    Measurement changed;
+    try {
+      changed = Reruns.measure(change.definition(), occasion.question().with(change.settings()));
+    } catch (InputException e) {
+      // The change does not suit this net.
+      return Optional.empty();
+    }
+    if (changed.binding().footprint().space() != base.binding().footprint().space()
+        || (base.complete() && !changed.complete())) {
+      return Optional.empty();
+    }
+    long saved =
+        base.limits().any()
+            ? changed.headroom() - base.headroom()
+            : base.totalBytes() - changed.totalBytes();
+    return Optional.of(new Trial(change, saved, changed.tensorBytes(), changed.totalBytes()));
+  }
+
+  private static Advice advice(Trial trial, Question question) {
+    Change change = trial.change();
+    Optional<Fit> fit = Optional.empty();
+    if (question.limits().any()) {
+      Reruns reruns = new Reruns(change.definition(), question.with(change.settings()));
+      fit =
+          Optional.of(new Fit(Verdict.of(reruns.base()), reruns.largestBatch(), Optional.empty()));
+    }
+    return new Advice(
+        change.id(),
+        change.summary(),
+        change.edits(),
+        trial.savedBytes(),
+        trial.tensorBytes(),
+        trial.totalBytes(),
+        fit);
+  }
+}

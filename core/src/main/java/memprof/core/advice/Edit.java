@@ -1,0 +1,35 @@
+package memprof.core.advice;
+
+import java.util.Optional;
+import memprof.core.Position;
+import memprof.core.definition.Setting;
+
+/**
+ * One exact edit: to a file at a position, or else to memprof's command line.
+ *
+ * @param before the text to replace; empty where {@code after} is added to the block that opens at
+ *     the position, or to the file
+ */
+public record Edit(Optional<Position> position, String before, String after) {
+  public static Edit replace(Position position, String before, String after) {
+    return new Edit(Optional.of(position), before, after);
+  }
+
+  public static Edit add(Position position, String text) {
+    return replace(position, "", text);
+  }
+
+  /** Gives an option, in place of any value that it has. */
+  public static Edit option(Setting<?> setting, String value) {
+    return new Edit(Optional.empty(), "", setting.option() + " " + value);
+  }
+
+  @Override
+  public String toString() {
+    return position
+        .map(
+            place ->
+                place + ": " + (before.isEmpty() ? "add " : "change " + before + " to ") + after)
+        .orElse("to see it here, give " + after);
+  }
+}

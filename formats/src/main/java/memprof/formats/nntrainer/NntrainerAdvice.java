@@ -1,0 +1,62 @@
+package memprof.formats.nntrainer;
+
+import java.util.ArrayList;
+import java.util.List;
+import memprof.core.advice.Change;
+import memprof.core.advice.Changes;
+import memprof.core.advice.Edit;
+import memprof.core.advice.Occasion;
+import memprof.core.definition.Setting;
+import memprof.core.definition.Settings;
+
+/** What an NNTrainer model can change. NNTrainer can't accumulate gradients over batches. */
+final class NntrainerAdvice {
+  private static final String OPTIMISATION = "memory_optimization";
+
+  private NntrainerAdvice() {}
+
+  static List<Change> changes(ModelFile file, Occasion occasion) {
+    Section model = file.model();
+    Settings settings = occasion.settings();
+    List<Change> changes = new ArrayList<>();
+    if (!model.flag(OPTIMISATION, true)) {
+      changes.add(
+          new Change(
+              "memory-optimization",
+              "Let NNTrainer share memory between tensors",
+              List.of(edit(model, OPTIMISATION, "true")),
+              new NntrainerDefinition(
+                  new ModelFile(
+                      file.name(),
+                      model.with(OPTIMISATION, "true"),
+                      file.optimizerSection(),
+                      file.layers())),
+              settings));
+    }
+    List<Edit> toSgd =
+        file.optimizerSection()
+            .map(section -> List.of(edit(section, ModelFile.optimizerKey(section), "sgd")))
+            .orElse(List.of());
+    Changes.leanerOptimizer(occasion)
+        .ifPresent(change -> changes.add(change.madeBy(toSgd, settings.has(Setting.OPTIMIZER))));
+    Changes.smallerBatch(occasion)
+        .ifPresent(
+            change ->
+                changes.add(
+                    change.madeBy(
+                        List.of(
+                            edit(
+                                model,
+                                "batch_size",
+                                Long.toString(occasion.smallerBatch().orElseThrow()))),
+                        settings.has(Setting.BATCH))));
+    return changes;
+  }
+
+  private static Edit edit(Section section, String key, String value) {
+    return Edit.replace(
+        section.position(key),
+        section.has(key) ? key + " = " + section.text(key) : "",
+        key + " = " + value);
+  }
+}
