@@ -1,5 +1,6 @@
 package memprof.core.advice;
 
+import memprof.core.memory.Footprint;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -46,10 +47,7 @@ public final class Advisor {
       // The change does not suit this net.
       return Optional.empty();
     }
-    if (changed.binding().footprint().space() != base.binding().footprint().space()
-        || (base.complete() && !changed.complete())) {
-      return Optional.empty();
-    }
+    if (!isComparable(base, changed)) { return Optional.empty(); }
     long saved =
         base.limits().any()
             ? changed.headroom() - base.headroom()
@@ -57,7 +55,14 @@ public final class Advisor {
     return Optional.of(new Trial(change, saved, changed.tensorBytes(), changed.totalBytes()));
   }
 
-  private static Advice advice(Trial trial, Question question) {
+  /** Two runtimes' overheads are too rough to rank, so another runtime must hold fewer tensors. */
+private static boolean isComparable(Measurement base, Measurement changed) {
+  Footprint before = base.binding().footprint();
+  Footprint after = changed.binding().footprint();
+  return before.space() == after.space() && (changed.complete() || !base.complete()) && (before.runtime().equals(after.runtime()) || changed.tensorBytes() < base.tensorBytes());
+}
+
+private static Advice advice(Trial trial, Question question) {
     Change change = trial.change();
     Optional<Fit> fit = Optional.empty();
     if (question.limits().any()) {

@@ -1,5 +1,9 @@
 package memprof.core.plan;
 
+import memprof.core.graph.Shape;
+import java.util.stream.Collectors;
+import java.util.Objects;
+import java.util.Set;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -40,7 +44,7 @@ final class ForwardPass {
     }
     lastReader = IntStream.range(0, layers).toArray();
     lastWriter = lastReader.clone();
-    followStorages(workload.network().layers().subList(0, layers));
+    followValues(workload.network().layers().subList(0, layers), made);
   }
 
   /** Whether the buffer is an activation that a layer makes on the way forward. */
@@ -76,27 +80,30 @@ final class ForwardPass {
     return lastWriter[layer] == layer;
   }
 
-  private void followStorages(List<Layer> layers) {
-    Map<Integer, Integer> makers = new HashMap<>();
-    for (int i = 0; i < layers.size(); i++) {
-      for (Tensor input : layers.get(i).inputs()) {
-        Integer maker = makers.get(input.storage());
-        if (maker != null) {
-          lastReader[maker] = i;
-        }
+  /**
+   * Follows each value to its readers. The runtime's buffers say which layers allocate, since a
+   * runtime may copy where the graph shares, and share where it copies.
+   */
+  private void followValues(List<Layer> layers, List<Buffer> made) {
+    Map<Integer, Set<String>> allocated = made.stream().collect(Collectors.groupingBy(buffer -> buffer.layer().getAsInt(), Collectors.mapping(Buffer::name, Collectors.toSet())));
+    Map<String, Integer> readUntil = new HashMap<>();
+    Map<String, Integer> writtenUntil = new HashMap<>();
+    for (int i = layers.size() - 1; i >= 0; i--) {
+      Layer layer = layers.get(i);
+      for (Tensor output : layer.outputs()) {
+        lastReader[i] = Math.max(lastReader[i], Objects.requireNonNullElse(readUntil.remove(output.name()), i));
+        lastWriter[i] = Math.max(lastWriter[i], Objects.requireNonNullElse(writtenUntil.remove(output.name()), i));
       }
-      for (Tensor output : layers.get(i).outputs()) {
-        Integer maker = makers.putIfAbsent(output.storage(), i);
-        // A view has another shape. An output with its input's shape and storage may have changed
-        // it.
-        if (maker != null
-            && output.role() == Tensor.Role.ACTIVATION
-            && layers.get(i).inputs().stream()
-                .anyMatch(
-                    input ->
-                        input.storage() == output.storage()
-                            && input.shape().equals(output.shape()))) {
-          lastWriter[maker] = i;
+      Set<String> own = allocated.getOrDefault(i, Set.of());
+      Map<Integer, Shape> reused = new HashMap<>();
+      layer.outputs().stream().filter(output -> !own.contains(output.name())).forEach(output -> reused.put(output.storage(), output.shape()));
+      for (Tensor input : layer.inputs()) {
+        Shape shape = reused.get(input.storage());
+        boolean passedOn = shape != null || (own.isEmpty() && !layer.outputs().isEmpty() && layer.outputs().get(0).type() == input.type());
+        readUntil.merge(input.name(), passedOn ? lastReader[i] : i, Math::max);
+        // A view has another shape. An output with its input's storage and shape may have changed it.
+        if (input.role() == Tensor.Role.ACTIVATION && input.shape().equals(shape)) {
+          writtenUntil.merge(input.name(), i, Math::max);
         }
       }
     }
