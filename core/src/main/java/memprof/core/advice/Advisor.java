@@ -1,6 +1,5 @@
 package memprof.core.advice;
 
-import memprof.core.memory.Footprint;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -10,6 +9,7 @@ import memprof.core.analysis.Measurement;
 import memprof.core.analysis.Question;
 import memprof.core.analysis.Reruns;
 import memprof.core.analysis.Verdict;
+import memprof.core.memory.Footprint;
 
 /** Measures each change on its own, and ranks those that help. */
 public final class Advisor {
@@ -47,7 +47,9 @@ public final class Advisor {
       // The change does not suit this net.
       return Optional.empty();
     }
-    if (!isComparable(base, changed)) { return Optional.empty(); }
+    if (!isComparable(base, changed)) {
+      return Optional.empty();
+    }
     long saved =
         base.limits().any()
             ? changed.headroom() - base.headroom()
@@ -56,13 +58,15 @@ public final class Advisor {
   }
 
   /** Two runtimes' overheads are too rough to rank, so another runtime must hold fewer tensors. */
-private static boolean isComparable(Measurement base, Measurement changed) {
-  Footprint before = base.binding().footprint();
-  Footprint after = changed.binding().footprint();
-  return before.space() == after.space() && (changed.complete() || !base.complete()) && (before.runtime().equals(after.runtime()) || changed.tensorBytes() < base.tensorBytes());
-}
+  private static boolean isComparable(Measurement base, Measurement changed) {
+    Footprint before = base.binding().footprint();
+    Footprint after = changed.binding().footprint();
+    return before.space() == after.space()
+        && (changed.complete() || !base.complete())
+        && (before.runtime().equals(after.runtime()) || changed.tensorBytes() < base.tensorBytes());
+  }
 
-private static Advice advice(Trial trial, Question question) {
+  private static Advice advice(Trial trial, Question question) {
     Change change = trial.change();
     Optional<Fit> fit = Optional.empty();
     if (question.limits().any()) {

@@ -32,7 +32,7 @@ final class Arena {
     // Seeded, so that a net always gets the same offsets.
     Random random = new Random(0);
     for (long work = 2L * buffers.size();
-        height(best) > bound && work <= PLACEMENTS;
+        work <= allowance(height(best), bound);
         work += buffers.size()) {
       latest = layOut(promoted(latest, bound, random), workload.steps().size());
       best = height(latest) < height(best) ? latest : best;
@@ -41,6 +41,11 @@ final class Arena {
         Planner.ARENA,
         best.stream().sorted(Comparator.comparingInt(Buffer::first)).toList(),
         new Plan.Bound(bound));
+  }
+
+  /** The placements that a result this far from the bound is worth. */
+  private static int allowance(long height, long bound) {
+    return height == bound ? 0 : height - bound < bound / 100 ? PLACEMENTS / 4 : PLACEMENTS;
   }
 
   private static List<Buffer> layOut(List<Buffer> order, int steps) {

@@ -1,15 +1,15 @@
 package memprof.core.plan;
 
-import memprof.core.graph.Shape;
-import java.util.stream.Collectors;
-import java.util.Objects;
-import java.util.Set;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import memprof.core.graph.Layer;
+import memprof.core.graph.Shape;
 import memprof.core.graph.Tensor;
 import memprof.core.memory.Buffer;
 import memprof.core.memory.Kind;
@@ -85,23 +85,38 @@ final class ForwardPass {
    * runtime may copy where the graph shares, and share where it copies.
    */
   private void followValues(List<Layer> layers, List<Buffer> made) {
-    Map<Integer, Set<String>> allocated = made.stream().collect(Collectors.groupingBy(buffer -> buffer.layer().getAsInt(), Collectors.mapping(Buffer::name, Collectors.toSet())));
+    Map<Integer, Set<String>> allocated =
+        made.stream()
+            .collect(
+                Collectors.groupingBy(
+                    buffer -> buffer.layer().getAsInt(),
+                    Collectors.mapping(Buffer::name, Collectors.toSet())));
     Map<String, Integer> readUntil = new HashMap<>();
     Map<String, Integer> writtenUntil = new HashMap<>();
     for (int i = layers.size() - 1; i >= 0; i--) {
       Layer layer = layers.get(i);
       for (Tensor output : layer.outputs()) {
-        lastReader[i] = Math.max(lastReader[i], Objects.requireNonNullElse(readUntil.remove(output.name()), i));
-        lastWriter[i] = Math.max(lastWriter[i], Objects.requireNonNullElse(writtenUntil.remove(output.name()), i));
+        lastReader[i] =
+            Math.max(lastReader[i], Objects.requireNonNullElse(readUntil.remove(output.name()), i));
+        lastWriter[i] =
+            Math.max(
+                lastWriter[i], Objects.requireNonNullElse(writtenUntil.remove(output.name()), i));
       }
       Set<String> own = allocated.getOrDefault(i, Set.of());
       Map<Integer, Shape> reused = new HashMap<>();
-      layer.outputs().stream().filter(output -> !own.contains(output.name())).forEach(output -> reused.put(output.storage(), output.shape()));
+      layer.outputs().stream()
+          .filter(output -> !own.contains(output.name()))
+          .forEach(output -> reused.put(output.storage(), output.shape()));
       for (Tensor input : layer.inputs()) {
         Shape shape = reused.get(input.storage());
-        boolean passedOn = shape != null || (own.isEmpty() && !layer.outputs().isEmpty() && layer.outputs().get(0).type() == input.type());
+        boolean passedOn =
+            shape != null
+                || (own.isEmpty()
+                    && !layer.outputs().isEmpty()
+                    && layer.outputs().get(0).type() == input.type());
         readUntil.merge(input.name(), passedOn ? lastReader[i] : i, Math::max);
-        // A view has another shape. An output with its input's storage and shape may have changed it.
+        // A view has another shape. An output with its input's storage and shape may have changed
+        // it.
         if (input.role() == Tensor.Role.ACTIVATION && input.shape().equals(shape)) {
           writtenUntil.merge(input.name(), i, Math::max);
         }

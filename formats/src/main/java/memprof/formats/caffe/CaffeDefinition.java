@@ -5,15 +5,20 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import memprof.core.Note;
+import memprof.core.advice.Advisable;
+import memprof.core.advice.Change;
+import memprof.core.advice.Occasion;
 import memprof.core.definition.Binding;
 import memprof.core.definition.Definition;
 import memprof.core.definition.Setting;
 import memprof.core.definition.Settings;
+import memprof.formats.caffe.advice.CaffeAdvice;
+import memprof.formats.caffe.advice.Project;
 import memprof.formats.caffe.spec.NetSpec;
 import memprof.formats.caffe.spec.SolverSpec;
 
 /** A net, alone or with the solver that trains it. */
-final class CaffeDefinition implements Definition {
+final class CaffeDefinition implements Definition, Advisable {
   static final String FORMAT = "caffe";
 
   private static final Set<Setting<?>> SETTINGS =
@@ -55,5 +60,13 @@ final class CaffeDefinition implements Definition {
     solver.ifPresent(spec -> spec.tests().forEach(test -> nets.add(test.net())));
     OptionNames.check(settings, nets);
     return new CaffeBinding(new Job(net, solver, settings), notes);
+  }
+
+  @Override
+  public List<Change> changes(Occasion occasion) {
+    return CaffeAdvice.changes(
+        new Project(net, solver),
+        occasion,
+        edited -> new CaffeDefinition(edited.net(), edited.solver(), notes));
   }
 }

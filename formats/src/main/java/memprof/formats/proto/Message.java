@@ -44,9 +44,15 @@ public final class Message {
 
   /** Where a field is first written, or where the message starts if it is not. */
   public Position position(String field) {
+    return position(field, 0);
+  }
+
+  /** Where one value of a repeated field is written, or where the message starts if it is not. */
+  public Position position(String field, int index) {
     Field wanted = type.field(field);
+    int seen = 0;
     for (Entry entry : entries) {
-      if (entry.field.name().equals(wanted.name()) && entry.line > 0) {
+      if (entry.field.name().equals(wanted.name()) && seen++ >= index && entry.line > 0) {
         return Position.of(position.file(), entry.line, entry.column);
       }
     }

@@ -28,6 +28,16 @@ public final class NetSpec {
     }
   }
 
+  private NetSpec(Message message, List<LayerSpec> layers) {
+    this.message = message;
+    this.layers = layers;
+  }
+
+  /** This net with its layers edited. */
+  public NetSpec withLayers(List<LayerSpec> edited) {
+    return new NetSpec(message, List.copyOf(edited));
+  }
+
   public String name() {
     return message.string("name", "");
   }

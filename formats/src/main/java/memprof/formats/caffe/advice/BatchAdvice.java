@@ -1,0 +1,163 @@
+package memprof.formats.caffe.advice;
+
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.LongUnaryOperator;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import memprof.core.Position;
+import memprof.core.advice.Change;
+import memprof.core.advice.Edit;
+import memprof.core.advice.Occasion;
+import memprof.core.definition.Definition;
+import memprof.core.definition.Setting;
+import memprof.core.definition.Settings;
+import memprof.core.graph.Layer;
+import memprof.core.graph.Phase;
+import memprof.formats.caffe.spec.LayerSpec;
+import memprof.formats.caffe.spec.NetSpec;
+import memprof.formats.caffe.spec.SolverSpec;
+
+/**
+ * Smaller batches that leave the results as they are: for training, for testing or for inference.
+ */
+final class BatchAdvice {
+  /** A test batch is divided by at most this, so that testing does not crawl. */
+  private static final long MOST_TEST_FACTOR = 10;
+
+  private final Project project;
+  private final Occasion occasion;
+  private final Function<Project, Definition> definitions;
+
+  /** Where the layers of the reported net are written. */
+  private final Set<Position> reported;
+
+  BatchAdvice(Project project, Occasion occasion, Function<Project, Definition> definitions) {
+    this.project = project;
+    this.occasion = occasion;
+    this.definitions = definitions;
+    this.reported =
+        occasion.network().layers().stream().map(Layer::position).collect(Collectors.toSet());
+  }
+
+  /**
+   * Caffe adds each batch's gradients into the same buffers, so {@code iter_size} costs nothing.
+   */
+  Optional<Change> smallerBatch() {
+    if (occasion.smallerBatch().isEmpty()) {
+      return Optional.empty();
+    }
+    long whole = occasion.network().batch();
+    long batch = occasion.smallerBatch().getAsLong();
+    boolean training = occasion.network().phase() == Phase.TRAIN;
+    NetSpec net =
+        training || project.tests().isEmpty() ? project.net() : project.tests().get(0).net();
+    List<LayerSpec> sources = sources(net, layer -> reported.contains(layer.position()));
+    boolean editable = !Batches.stated(net, sources).isEmpty();
+    Rewrite rewrite = new Rewrite();
+    Project changed = editable ? resize(Set.copyOf(sources), rewrite, old -> batch) : project;
+    String summary = "Use batch " + batch;
+    if (training) {
+      long passes =
+          project.solver().map(solver -> solver.message().integer("iter_size", 1)).orElse(1L)
+              * (whole / batch);
+      project.solver().ifPresent(solver -> rewrite.set(solver.message(), "iter_size", passes));
+      summary +=
+          " with iter_size: "
+              + passes
+              + " in the solver, which keeps the effective batch at "
+              + batch * passes
+              + (net.layers().stream().anyMatch(layer -> layer.type().equals("BatchNorm"))
+                  ? " (BatchNorm then sees " + batch + " at a time)"
+                  : "");
+    }
+    return Optional.of(
+        change(
+            training ? "accumulation" : "batch",
+            summary,
+            rewrite,
+            changed,
+            Setting.BATCH,
+            editable && !occasion.settings().has(Setting.BATCH)
+                ? OptionalLong.empty()
+                : OptionalLong.of(batch)));
+  }
+
+  Optional<Change> smallerTestBatch() {
+    if (occasion.network().phase() != Phase.TRAIN || project.tests().isEmpty()) {
+      return Optional.empty();
+    }
+    Set<LayerSpec> sources = new HashSet<>();
+    Optional<Long> given = occasion.settings().get(Setting.TEST_BATCH);
+    BigInteger common = BigInteger.ZERO;
+    for (SolverSpec.Member test : project.tests()) {
+      List<LayerSpec> own = sources(test.net(), test.stateIn(Phase.TEST)::includes);
+      List<Long> batches = Batches.stated(test.net(), own);
+      if (batches.isEmpty()
+          || own.stream().anyMatch(layer -> reported.contains(layer.position()))) {
+        return Optional.empty();
+      }
+      sources.addAll(own);
+      common =
+          batches.stream()
+              .map(batch -> BigInteger.valueOf(given.orElse(batch)))
+              .reduce(common, BigInteger::gcd);
+    }
+    long factor = Occasion.largestDivisor(common.longValue(), MOST_TEST_FACTOR);
+    Rewrite rewrite = new Rewrite();
+    Project changed = resize(sources, rewrite, batch -> given.orElse(batch) / factor);
+    rewrite.replace(
+        project.solver().orElseThrow().message(),
+        "test_iter",
+        (index, passes) -> (Long) passes * factor);
+    return Optional.of(
+        change(
+            "test-batch",
+            "Test in batches " + factor + " times smaller, and " + factor + " times as many",
+            rewrite,
+            changed,
+            Setting.TEST_BATCH,
+            given.map(batch -> OptionalLong.of(batch / factor)).orElse(OptionalLong.empty())));
+  }
+
+  private static List<LayerSpec> sources(NetSpec net, Predicate<LayerSpec> included) {
+    return net.layers().stream()
+        .filter(
+            layer ->
+                layer.bottoms().isEmpty()
+                    && !layer.type().equals("Parameter")
+                    && included.test(layer))
+        .toList();
+  }
+
+  private Project resize(Set<LayerSpec> sources, Rewrite rewrite, LongUnaryOperator resize) {
+    return project.map(
+        (net, layer) ->
+            layer.bottoms().isEmpty() && sources.contains(layer)
+                ? Batches.resize(net, layer, rewrite, resize)
+                : layer.message());
+  }
+
+  /** {@code value} is present where the option must say what the files can't, or overrides them. */
+  private Change change(
+      String id,
+      String summary,
+      Rewrite rewrite,
+      Project changed,
+      Setting<Long> option,
+      OptionalLong value) {
+    List<Edit> edits = new ArrayList<>(rewrite.edits());
+    Settings settings = occasion.settings();
+    if (value.isPresent()) {
+      edits.add(Edit.option(option, Long.toString(value.getAsLong())));
+      settings = settings.with(option, value.getAsLong());
+    }
+    return new Change(id, summary, edits, definitions.apply(changed), settings);
+  }
+}

@@ -1,0 +1,163 @@
+package memprof.formats.caffe.advice;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import memprof.core.Words;
+import memprof.core.advice.Change;
+import memprof.core.advice.Changes;
+import memprof.core.advice.Occasion;
+import memprof.core.definition.Definition;
+import memprof.core.definition.Setting;
+import memprof.core.graph.Phase;
+import memprof.core.memory.Kind;
+import memprof.formats.caffe.runtime.CaffeRuntime;
+import memprof.formats.caffe.spec.LayerSpec;
+import memprof.formats.caffe.spec.NetSpec;
+import memprof.formats.caffe.spec.SolverSpec;
+import memprof.formats.proto.Message;
+
+/** Caffe's changes. Each is measured on the net that its edits produce. */
+public final class CaffeAdvice {
+  private static final String CONVOLUTION = "convolution_param";
+
+  /** One batch in use and one being read, which still hides the reading. */
+  private static final long LEAN_PREFETCH = 2;
+
+  private final Project project;
+  private final Occasion occasion;
+  private final Function<Project, Definition> definitions;
+  private final List<Change> changes = new ArrayList<>();
+
+  private CaffeAdvice(
+      Project project, Occasion occasion, Function<Project, Definition> definitions) {
+    this.project = project;
+    this.occasion = occasion;
+    this.definitions = definitions;
+  }
+
+  /** {@code definitions} turns edited files into a definition. */
+  public static List<Change> changes(
+      Project project, Occasion occasion, Function<Project, Definition> definitions) {
+    CaffeAdvice advice = new CaffeAdvice(project, occasion, definitions);
+    BatchAdvice batches = new BatchAdvice(project, occasion, definitions);
+    batches.smallerBatch().ifPresent(advice.changes::add);
+    batches.smallerTestBatch().ifPresent(advice.changes::add);
+    advice.inPlace();
+    advice.prefetch();
+    advice.engines();
+    advice.optimizer();
+    return advice.changes;
+  }
+
+  private void inPlace() {
+    boolean trained =
+        occasion.network().phase() == Phase.TRAIN
+            || project.solver().isPresent()
+            || project.net().layers().stream()
+                .anyMatch(layer -> layer.hasLossWeight() || layer.type().endsWith("Loss"));
+    Set<String> kept = new HashSet<>(occasion.question().keep());
+    kept.addAll(occasion.settings().map(Setting.SHAPES).keySet());
+    InPlace plan = new InPlace(project.net(), trained, kept);
+    edit(
+        "in-place",
+        "Run "
+            + Words.someOf(plan.layers())
+            + " in place"
+            + (trained ? "" : ", which is safe for inference only"),
+        (net, layer, rewrite) ->
+            net.equals(project.net()) ? plan.apply(layer.message(), rewrite) : layer.message());
+  }
+
+  private void prefetch() {
+    Set<String> prefetching =
+        occasion.base().binding().footprint().buffers().stream()
+            .filter(buffer -> buffer.kind() == Kind.PREFETCH && buffer.layer().isPresent())
+            .map(buffer -> occasion.network().layers().get(buffer.layer().getAsInt()).type())
+            .collect(Collectors.toSet());
+    edit(
+        "prefetch",
+        "Prefetch " + LEAN_PREFETCH + " batches, which still reads one ahead",
+        (net, layer, rewrite) ->
+            prefetching.contains(layer.type())
+                    && layer.block("data_param").integer("prefetch", Long.MAX_VALUE) > LEAN_PREFETCH
+                ? rewrite.set(layer.message(), "data_param", "prefetch", LEAN_PREFETCH)
+                : layer.message());
+  }
+
+  private void engines() {
+    CaffeRuntime runtime = CaffeRuntime.of(occasion.settings());
+    if (runtime == CaffeRuntime.CAFFE_CUDA) {
+      String cudnn = Words.of(CaffeRuntime.CAFFE_CUDNN);
+      changes.add(
+          Changes.setting(
+              occasion,
+              "cudnn",
+              "Build Caffe with USE_CUDNN := 1, whose convolutions need no column buffers",
+              Setting.RUNTIME,
+              cudnn,
+              cudnn));
+    } else if (runtime == CaffeRuntime.CAFFE_CUDNN) {
+      edit(
+          "engine",
+          "Take the depthwise and many-group convolutions off cuDNN, which keeps a workspace for every group",
+          (net, layer, rewrite) ->
+              isConvolution(layer) && hasManyGroups(layer)
+                  ? rewrite.set(layer.message(), CONVOLUTION, "engine", "CAFFE")
+                  : layer.message());
+      edit(
+          "cudnn",
+          "Let cuDNN run the other convolutions, which then need no column buffers",
+          (net, layer, rewrite) ->
+              isConvolution(layer)
+                      && !hasManyGroups(layer)
+                      && layer.block(CONVOLUTION).string("engine", "").equals("CAFFE")
+                  ? rewrite.set(layer.message(), CONVOLUTION, "engine", "DEFAULT")
+                  : layer.message());
+    }
+  }
+
+  private static boolean isConvolution(LayerSpec layer) {
+    return layer.type().equals("Convolution");
+  }
+
+  private static boolean hasManyGroups(LayerSpec layer) {
+    Message block = layer.block(CONVOLUTION);
+    long groups = block.integer("group", 1);
+    return groups >= 16 || (groups > 2 && groups == block.integer("num_output", 0));
+  }
+
+  private void optimizer() {
+    Rewrite rewrite = new Rewrite();
+    project
+        .solver()
+        .map(SolverSpec::message)
+        .ifPresent(
+            solver -> {
+              rewrite.replace(solver, "type", (index, old) -> "SGD");
+              rewrite.replace(solver, "solver_type", (index, old) -> "SGD");
+            });
+    Changes.leanerOptimizer(occasion)
+        .ifPresent(
+            change ->
+                changes.add(
+                    change.madeBy(rewrite.edits(), occasion.settings().has(Setting.OPTIMIZER))));
+  }
+
+  private interface LayerEdit {
+    Message apply(NetSpec net, LayerSpec layer, Rewrite rewrite);
+  }
+
+  private void edit(String id, String summary, LayerEdit edit) {
+    Rewrite rewrite = new Rewrite();
+    Project changed = project.map((net, layer) -> edit.apply(net, layer, rewrite));
+    if (!rewrite.edits().isEmpty()) {
+      changes.add(
+          new Change(
+              id, summary, rewrite.edits(), definitions.apply(changed), occasion.settings()));
+    }
+  }
+}
