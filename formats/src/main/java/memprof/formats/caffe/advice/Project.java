@@ -1,6 +1,6 @@
 package memprof.formats.caffe.advice;
 
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,7 +19,7 @@ public record Project(NetSpec net, Optional<SolverSpec> solver) {
 
   /** Maps every layer of every net, once even where one file serves several. */
   Project map(BiFunction<NetSpec, LayerSpec, Message> edit) {
-    Map<NetSpec, NetSpec> edited = new IdentityHashMap<>();
+    Map<NetSpec, NetSpec> edited = new HashMap<>();
     UnaryOperator<NetSpec> mapped =
         spec ->
             edited.computeIfAbsent(
