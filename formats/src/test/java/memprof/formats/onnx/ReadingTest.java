@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import memprof.core.InputException;
+import memprof.core.definition.Setting;
 import memprof.core.definition.Settings;
 import memprof.formats.Source;
 import org.junit.jupiter.api.Test;
@@ -87,6 +88,30 @@ class ReadingTest {
             .bind();
 
     assertThat(bound.parameterBytes()).isEqualTo(bytes);
+  }
+
+  @Test
+  void weightsExportedAsInputsAreWeights() {
+    String text =
+        new TextModel()
+            .input("x", "1 x 10")
+            .input("fc.weight", "10 x 1")
+            .input("gain", "1")
+            .node("a = MatMul x fc.weight")
+            .node("y = Mul a gain")
+            .text();
+    Bound bound =
+        Bound.of(text + "producer_name: 'pytorch'", Settings.NONE.with(Setting.BATCH, 3L));
+
+    assertThat(bound.parameterBytes()).isEqualTo(44);
+    assertThat(bound.shape("y")).isEqualTo("3x1");
+    assertThat(bound.notes()).contains("export_params=False");
+  }
+
+  @Test
+  void theSyntaxOfOnnxsPrinterIsNamed() {
+    assertThatThrownBy(() -> Bound.of("<ir_version: 9> g (float[2] x) => () {}", Settings.NONE))
+        .hasMessageContaining("onnx.printer");
   }
 
   @Test

@@ -58,6 +58,18 @@ public record GraphDef(
         order.undefined());
   }
 
+  /** This graph with other initializers, and nodes that read and write the same names. */
+  public GraphDef with(Map<String, Stored> weights, List<NodeDef> edited) {
+    return new GraphDef(
+        name,
+        inputs,
+        outputs,
+        declared,
+        Collections.unmodifiableMap(new LinkedHashMap<>(weights)),
+        List.copyOf(edited),
+        captured);
+  }
+
   /** Each axis's symbol, or the empty string for a number, of the values that declare them all. */
   public Map<String, List<String>> declaredSymbols() {
     Map<String, List<String>> symbols = new HashMap<>();

@@ -23,7 +23,9 @@ record Kernel(int order, String op, Node node, List<Value> inputs, List<Value> o
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Kernel kernel && order == kernel.order && op.equals(kernel.op);
+    return other instanceof Kernel kernel
+        && order == kernel.order
+        && output().equals(kernel.output());
   }
 
   @Override

@@ -51,7 +51,7 @@ final class KernelGraph {
   }
 
   boolean contains(Kernel kernel) {
-    return kernel.equals(kernels.get(kernel.order()));
+    return kernel.equals(producers.get(kernel.output()));
   }
 
   boolean isConstant(Value value) {

@@ -46,7 +46,8 @@ final class Weights {
     }
     for (Value constant : kept) {
       long generated = constant.bytes() - bytesFromFile(constant);
-      if (generated > 0) {
+      // The few numbers that shape arithmetic folds to are no weights.
+      if (generated > 0 && constant.data().isEmpty()) {
         buffers.add(buffer(constant, Kind.DERIVED_WEIGHTS, generated, lastStep));
       }
     }

@@ -6,7 +6,6 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -87,14 +86,7 @@ final class ExternalData {
   private GraphDef load(GraphDef graph) {
     Map<String, Stored> initializers = new LinkedHashMap<>(graph.initializers());
     initializers.replaceAll((name, tensor) -> needed.contains(name) ? load(tensor) : tensor);
-    return new GraphDef(
-        graph.name(),
-        graph.inputs(),
-        graph.outputs(),
-        graph.declared(),
-        Collections.unmodifiableMap(initializers),
-        graph.nodes().stream().map(this::load).toList(),
-        graph.captured());
+    return graph.with(initializers, graph.nodes().stream().map(this::load).toList());
   }
 
   private NodeDef load(NodeDef node) {

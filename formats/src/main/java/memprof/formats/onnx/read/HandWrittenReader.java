@@ -154,15 +154,9 @@ final class HandWrittenReader {
   }
 
   private static Stored weight(Declared weight) {
-    List<Long> sizes = new ArrayList<>();
-    for (Dim dim : weight.dims().orElseThrow()) {
-      if (dim.size().isEmpty()) {
-        throw new InputException(
-            weight.position(), "weight '" + weight.name() + "' needs a number for every size");
-      }
-      sizes.add(dim.size().getAsLong());
-    }
-    return Stored.of(Operand.of(weight.type().orElseThrow(), Shape.of(sizes)));
+    String fault = "weight '" + weight.name() + "' needs a number for every size";
+    return Stored.of(
+        weight.fixed().orElseThrow(() -> new InputException(weight.position(), fault)));
   }
 
   /** A number or a list of numbers: int64 if all are whole, else float32. */

@@ -24,6 +24,7 @@ public final class ModelReader {
     BINARY,
     TEXT,
     JSON,
+    PRINTED,
     OTHER
   }
 
@@ -48,9 +49,12 @@ public final class ModelReader {
               HandWrittenReader.recognises(source)
                   ? HandWrittenReader.read(source)
                   : ModelDecoder.decode(JsonReader.read(source, Fields.MODEL, ModelReader::refuse));
+          case PRINTED ->
+              throw new InputException(
+                  "memprof does not read the syntax of onnx.printer; save the model with onnx.save as a .onnx file");
           case BINARY, OTHER -> binary(source);
         };
-    return ExternalData.resolve(model, source);
+    return WeightInputs.asWeights(ExternalData.resolve(model, source));
   }
 
   private static Model binary(Source source) {
@@ -75,6 +79,9 @@ public final class ModelReader {
     String text = source.headText().stripLeading();
     if (text.startsWith("{")) {
       return Form.JSON;
+    }
+    if (text.startsWith("<") && text.contains("ir_version:")) {
+      return Form.PRINTED;
     }
     if (TEXT_FIELDS.stream().anyMatch(text::contains)
         && !Collections.disjoint(TextReader.topLevelFields(text), TEXT_FIELDS)) {
