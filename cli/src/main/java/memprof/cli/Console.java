@@ -1,28 +1,45 @@
 package memprof.cli;
 
+import java.io.InputStream;
 import java.io.PrintWriter;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import memprof.core.InputException;
 import memprof.core.Spelling;
+import memprof.formats.Source;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** Where one run writes, and how a fault becomes a message and an exit code. */
-record Console(PrintWriter out, PrintWriter err, Terminal terminal) {
-  int report(Throwable fault) {
-    if (fault instanceof InputException input) {
-      printError(input.position().map(place -> place + ": ").orElse("memprof: ") + input.detail());
-      return ExitCode.BAD_INPUT;
+/** What one run reads and writes, and how a fault becomes a message and an exit code. */
+record Console(
+    InputStream in,
+    PrintWriter out,
+    PrintWriter err,
+    Terminal terminal,
+    Map<String, String> environment) {
+  /** The file name that stands for standard input or output. */
+  static final String STREAM = "-";
+
+  /** The files of a command line, checked for what can't be read twice. */
+  static List<String> readOnce(List<String> files) {
+    if (Collections.frequency(files, STREAM) > 1) {
+      throw new InputException("standard input ('-') can be named only once");
     }
-    if (fault instanceof OutOfMemoryError) {
-      printError("memprof: ran out of Java heap; raise it with JAVA_TOOL_OPTIONS=-Xmx4g");
-      return ExitCode.FAILED;
-    }
-    StackTraceElement[] trace = fault.getStackTrace();
-    printError(
-        "memprof: internal error; please report it with the file and the command line: "
-            + fault
-            + (trace.length == 0 ? "" : " in " + trace[0]));
-    return ExitCode.FAILED;
+    return files;
+  }
+
+  Source open(String file) {
+    return file.equals(STREAM) ? Source.of("<stdin>", in) : Source.of(OptionValues.path(file));
+  }
+
+  int report(Throwable cause) {
+    return report(Fault.of(cause));
+  }
+
+  int report(Fault fault) {
+    printError((fault.position().isPresent() ? "" : "memprof: ") + fault.message());
+    return fault.exitCode();
   }
 
   int reportUsage(ParameterException fault) {
@@ -45,7 +62,7 @@ record Console(PrintWriter out, PrintWriter err, Terminal terminal) {
     return ExitCode.BAD_INPUT;
   }
 
-  private void printError(String message) {
+  void printError(String message) {
     out.flush();
     message.lines().forEach(line -> err.print(Terminal.printable(line) + "\n"));
     err.flush();

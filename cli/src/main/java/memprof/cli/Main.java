@@ -2,17 +2,27 @@ package memprof.cli;
 
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import picocli.CommandLine;
 
 /** The entry point, and memprof's only public Java API. */
 public final class Main {
+  static final List<String> SUBCOMMANDS = List.of("gpus", "layers");
+
   private Main() {}
 
+  @SuppressWarnings("SystemConsoleNull") // where it is never null, Terminal.detect tells
   public static void main(String[] args) {
-    System.exit(
-        run(args, writer(FileDescriptor.out), writer(FileDescriptor.err), Terminal.detect()));
+    StandardOutput out = new StandardOutput();
+    PrintWriter err = writer(new FileOutputStream(FileDescriptor.err));
+    // A file or a pipe gets the same bytes in every locale.
+    Terminal terminal = System.console() == null ? Terminal.PLAIN : Terminal.detect();
+    Console console = new Console(System.in, writer(out), err, terminal, System.getenv());
+    int exitCode = run(args, console);
+    System.exit(Math.max(exitCode, out.fault().map(console::report).orElse(ExitCode.OK)));
   }
 
   /**
@@ -26,29 +36,54 @@ public final class Main {
   }
 
   static int run(String[] args, PrintWriter out, PrintWriter err, Terminal terminal) {
-    Console console = new Console(out, err, terminal);
+    return run(args, new Console(System.in, out, err, terminal, System.getenv()));
+  }
+
+  static int run(String[] args, Console console) {
     try {
-      return new CommandLine(new ProfileCommand(console))
-          .addSubcommand(new GpusCommand(console))
-          .addSubcommand(new LayersCommand(console))
-          .setOut(out)
-          .setErr(err)
-          .setExpandAtFiles(false)
-          .setColorScheme(
-              CommandLine.Help.defaultColorScheme(
-                  terminal.colour() ? CommandLine.Help.Ansi.ON : CommandLine.Help.Ansi.OFF))
-          .setParameterExceptionHandler((fault, given) -> console.reportUsage(fault))
-          .setExecutionExceptionHandler((fault, command, parsed) -> console.report(fault))
-          .execute(args);
+      return commandLine(console, subcommandsFor(args)).execute(args);
     } catch (RuntimeException | VirtualMachineError | LinkageError e) {
       return console.report(e);
     } finally {
-      out.flush();
-      err.flush();
+      console.out().flush();
+      console.err().flush();
     }
   }
 
-  private static PrintWriter writer(FileDescriptor descriptor) {
-    return new PrintWriter(new FileOutputStream(descriptor), false, StandardCharsets.UTF_8);
+  static CommandLine commandLine(Console console, List<String> subcommands) {
+    CommandLine commandLine = new CommandLine(new ProfileCommand(console));
+    for (String name : subcommands) {
+      commandLine.addSubcommand(subcommand(name, console));
+    }
+    return commandLine
+        .setOut(console.out())
+        .setErr(console.err())
+        .setExpandAtFiles(false)
+        .setColorScheme(
+            CommandLine.Help.defaultColorScheme(
+                console.terminal().colour() ? CommandLine.Help.Ansi.ON : CommandLine.Help.Ansi.OFF))
+        .setParameterExceptionHandler((fault, given) -> console.reportUsage(fault))
+        .setExecutionExceptionHandler((fault, command, parsed) -> console.report(fault));
+  }
+
+  /** Picocli reads each command by reflection, which a run should pay for only if it needs it. */
+  private static List<String> subcommandsFor(String[] args) {
+    if (args.length > 0 && SUBCOMMANDS.contains(args[0])) {
+      return List.of(args[0]);
+    }
+    List<String> words = List.of(args);
+    return words.contains("--help") || words.contains("-h") ? SUBCOMMANDS : List.of();
+  }
+
+  private static Object subcommand(String name, Console console) {
+    return switch (name) {
+      case "gpus" -> new GpusCommand(console);
+      case "layers" -> new LayersCommand(console);
+      default -> throw new IllegalArgumentException(name);
+    };
+  }
+
+  private static PrintWriter writer(OutputStream stream) {
+    return new PrintWriter(stream, false, StandardCharsets.UTF_8);
   }
 }

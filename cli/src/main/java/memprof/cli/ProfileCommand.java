@@ -1,5 +1,6 @@
 package memprof.cli;
 
+import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -42,6 +43,8 @@ import picocli.CommandLine.Parameters;
 final class ProfileCommand implements Callable<Integer> {
   private enum ReportFormat {
     TEXT,
+    CSV,
+    MARKDOWN,
     JSON
   }
 
@@ -55,21 +58,24 @@ final class ProfileCommand implements Callable<Integer> {
 
   @Parameters(
       paramLabel = "FILE",
-      description = "A net or a solver. Its format is told from its content.")
+      description =
+          "A net or a solver, or - for standard input. Its format is told from its content.")
   List<String> files = new ArrayList<>();
 
   @Mixin LimitOptions limits = new LimitOptions();
   @Mixin SettingOptions settings = new SettingOptions();
   @Mixin PlanOptions plans = new PlanOptions();
 
-  @Option(names = "--format", paramLabel = "FORMAT", description = "text (the default) or json.")
-  String format = "text";
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      description = "text (the default), json, csv or markdown.")
+  @Nullable String format;
 
   @Option(names = "--top", paramLabel = "N", description = "Shows only the N largest layers.")
   @Nullable String top;
 
-  @Option(names = "--bytes", description = "Shows sizes in bytes.")
-  boolean exactBytes;
+  @Mixin OutputOptions output = new OutputOptions();
 
   private final Console console;
 
@@ -85,18 +91,23 @@ final class ProfileCommand implements Callable<Integer> {
     }
     Question question = plans.addTo(limits.question(settings.settings()));
     Report report = report();
-    int exitCode = ExitCode.OK;
-    for (String file : files) {
-      exitCode = Math.max(exitCode, profile(file, question, report));
-    }
-    return exitCode;
+    return output.write(
+        console,
+        Console.readOnce(files),
+        out -> {
+          int exitCode = ExitCode.OK;
+          for (String file : files) {
+            exitCode = Math.max(exitCode, profile(file, question, report, out));
+          }
+          return exitCode;
+        });
   }
 
-  private int profile(String file, Question question, Report report) {
+  private int profile(String file, Question question, Report report, PrintWriter out) {
     try {
-      Profile profile =
-          Profiler.profile(file, Formats.read(Source.of(OptionValues.path(file))), question);
-      report.write(profile, console.out());
+      Source source = console.open(file);
+      Profile profile = Profiler.profile(source.name(), Formats.read(source), question);
+      report.write(profile, out);
       boolean fits = profile.fit().map(fit -> fit.verdict() == Verdict.FITS).orElse(true);
       return fits ? ExitCode.OK : ExitCode.DOES_NOT_FIT;
     } catch (InputException e) {
@@ -105,19 +116,20 @@ final class ProfileCommand implements Callable<Integer> {
   }
 
   private Report report() {
-    OptionalLong rows =
-        top == null
-            ? OptionalLong.empty()
-            : OptionalLong.of(OptionValues.read("--top", top, OptionValues::positive));
-    return switch (OptionValues.read(
-        "--format", format, text -> OptionValues.choice(text, ReportFormat.class))) {
-      case TEXT -> new TextReport(new Display(console.terminal(), exactBytes), rows);
-      case JSON -> {
-        if (rows.isPresent()) {
-          throw new InputException("--top does not apply to JSON, which always has every layer");
-        }
-        yield new JsonReport();
-      }
+    OptionalLong rows = OutputOptions.top(top);
+    ReportFormat chosen = output.format(format, ReportFormat.class);
+    if (rows.isPresent() && (chosen == ReportFormat.JSON || chosen == ReportFormat.CSV)) {
+      throw new InputException(
+          "--top does not apply to " + chosen + ", which always has every layer");
+    }
+    if (plans.plan && chosen == ReportFormat.CSV) {
+      throw new InputException("--plan does not apply to CSV, which has only the layers");
+    }
+    return switch (chosen) {
+      case TEXT -> new TextReport(output.display(console), rows);
+      case CSV -> new CsvReport(output.plainDisplay(), console);
+      case MARKDOWN -> new MarkdownReport(output.plainDisplay(), rows);
+      case JSON -> new JsonReport();
     };
   }
 }

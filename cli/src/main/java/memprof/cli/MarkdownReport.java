@@ -1,0 +1,121 @@
+package memprof.cli;
+
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import memprof.core.advice.Advice;
+import memprof.core.analysis.Measurement;
+import memprof.core.analysis.Profile;
+import memprof.core.memory.Kind;
+import memprof.core.memory.Overhead;
+
+/** The report for a pull request or a job summary. The answer comes first, the layers last. */
+final class MarkdownReport implements Report {
+  private final Display display;
+  private final OptionalLong top;
+  private boolean first = true;
+
+  MarkdownReport(Display display, OptionalLong top) {
+    this.display = display;
+    this.top = top;
+  }
+
+  @Override
+  public void write(Profile profile, PrintWriter out) {
+    out.print(first ? "" : "\n");
+    first = false;
+    MarkdownPage page = new MarkdownPage(out);
+    Sentences sentences = new Sentences(profile, display);
+    page.title(sentences.title());
+    page.conclusion(Terminal.Style.BOLD, String.join(" ", sentences.answer()));
+    advice(profile, page);
+    page.heading("Peak");
+    page.table("lrl", cells("Part", "Size", "Detail"), peak(profile, sentences));
+    costliest(profile, page);
+    profile.plans().ifPresent(plans -> plans(new PlanTable(profile, plans, display), page));
+    if (!profile.notes().isEmpty()) {
+      page.heading("Notes");
+      page.list(profile.notes().stream().map(NoteText::of).toList());
+    }
+    page.heading("Layers");
+    LayerTable layers = new LayerTable(display);
+    page.table(LayerTable.ALIGNMENTS, layers.heading(), layers.rows(profile, top));
+    page.paragraph(sentences.totals());
+  }
+
+  private void advice(Profile profile, MarkdownPage page) {
+    if (!profile.advice().isEmpty()) {
+      page.heading(AdviceText.TITLE);
+    }
+    int number = 0;
+    for (Advice advice : profile.advice()) {
+      page.step(++number, AdviceText.sentence(advice, display), AdviceText.edits(advice, profile));
+    }
+  }
+
+  private List<String[]> peak(Profile profile, Sentences sentences) {
+    Measurement measurement = profile.measurement();
+    List<String[]> rows = new ArrayList<>();
+    measurement.peak().byKind().entrySet().stream()
+        .sorted(Map.Entry.<Kind, Long>comparingByValue().reversed())
+        .forEach(kind -> rows.add(cells(kind.getKey().label(), display.size(kind.getValue()), "")));
+    rows.add(cells("Tensors", sentences.figure(measurement.tensorBytes()), "the sum of the above"));
+    Overhead overhead = measurement.overhead();
+    if (measurement.limits().overhead().isPresent()) {
+      rows.add(cells("Overhead (given)", display.size(overhead.bytes()), ""));
+    } else {
+      for (Overhead.Item item : overhead.items()) {
+        rows.add(cells(item.name(), display.size(item.bytes()), item.basis()));
+      }
+      String range = display.size(overhead.low()) + " to " + display.size(overhead.high());
+      rows.add(
+          cells(
+              "Overhead (estimated)",
+              display.size(overhead.bytes()),
+              "likely " + range + "; --overhead replaces it"));
+    }
+    rows.add(cells("Total", sentences.figure(measurement.totalBytes()), "tensors and overhead"));
+    if (profile.host().isPresent()) {
+      Profile.Host host = profile.host().get();
+      rows.add(
+          cells(
+              host.pinned() ? "Pinned host memory" : "Host memory",
+              sentences.figure(host.bytes()),
+              "in addition, in the computer's RAM"));
+    }
+    return rows;
+  }
+
+  private void costliest(Profile profile, Page page) {
+    if (!profile.costliest().isEmpty()) {
+      page.heading("Layers that hold the most at the peak");
+      page.table(
+          "llr",
+          cells("Layer", "Type", "Holds"),
+          profile.costliest().stream()
+              .map(
+                  cost ->
+                      cells(cost.layer().name(), cost.layer().type(), display.size(cost.bytes())))
+              .toList());
+    }
+  }
+
+  private void plans(PlanTable table, Page page) {
+    page.heading(PlanTable.TITLE);
+    page.table(PlanTable.ALIGNMENTS, table.heading(), table.rows());
+    if (!table.remarks().isEmpty()) {
+      page.list(table.remarks());
+    }
+    List<String[]> frees = table.frees(top.orElse(Long.MAX_VALUE));
+    if (!frees.isEmpty()) {
+      page.heading("What release frees");
+      page.table("lrl", cells("After", "Frees", "Buffers"), frees);
+    }
+  }
+
+  private static String[] cells(String... cells) {
+    return cells;
+  }
+}
