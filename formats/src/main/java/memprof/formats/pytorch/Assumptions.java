@@ -79,27 +79,26 @@ final class Assumptions {
                   + EXPORT
                   + "."));
     } else if (recipe.training() && graph.nodes().stream().noneMatch(Assumptions::showsTraining)) {
-      assume(
-          "The model is taken to have no dropout. An export in eval mode removes it; "
+      String text =
+          "The file has no dropout, which can add a quarter to the activations. An export in eval"
+              + " mode removes it; "
               + EXPORT
-              + " keeps it.");
+              + " keeps it.";
+      // Transformers are mostly trained with it.
+      notes.add(hasAttention() ? Note.warning(text) : Note.assumption(text));
     }
   }
 
   void aboutOperators(SortedSet<String> withoutRule) {
-    SortedSet<String> present = new TreeSet<>();
-    graph.nodes().forEach(node -> present.add(node.op()));
-    if (present.contains("ScaledDotProductAttention") || present.contains("Attention")) {
+    if (hasAttention()) {
       assume(
           "Attention is taken to be scaled_dot_product_attention, whose fused kernels keep no"
               + " matrix of scores.");
     }
-    present.retainAll(Set.of("LeakyRelu", "Elu", "Selu", "Celu"));
-    if (recipe.training() && !present.isEmpty()) {
+    if (recipe.training() && has("LeakyRelu")) {
       assume(
-          "The file doesn't show inplace=True, so "
-              + String.join(" and ", present)
-              + " is taken to keep its input. In place it needs less.");
+          "LeakyReLU after a convolution is taken to have inplace=True. What it needs without that"
+              + " is counted as overhead.");
     }
     if (!withoutRule.isEmpty()) {
       String text =
@@ -153,6 +152,14 @@ final class Assumptions {
 
   private long request(Value weight) {
     return Orthogonal.largestRequest(weight.shape(), recipe.typeOf(weight.type()));
+  }
+
+  private boolean hasAttention() {
+    return has("ScaledDotProductAttention") || has("Attention");
+  }
+
+  private boolean has(String op) {
+    return graph.nodes().stream().anyMatch(node -> node.is(op));
   }
 
   private boolean mayHideBatchNorm() {

@@ -2,6 +2,9 @@ package memprof.formats.pytorch;
 
 import static memprof.core.Bytes.MIB;
 
+import java.util.ArrayList;
+import memprof.core.memory.Peak;
+import memprof.formats.pytorch.eager.Timeline;
 import java.util.List;
 import java.util.Map;
 import memprof.core.gpu.Architecture;
@@ -12,39 +15,42 @@ import memprof.core.memory.Overhead;
 /**
  * What PyTorch takes on a GPU beside its tensors. docs/pytorch.md has the readings behind it.
  *
- * @param workspace how far the kernels' workspaces lift the peak
+ * @param doubt how far the costlier readings of the file would lift the peak
+ * @param workspace how far the kernels' workspaces lift it beyond that
  * @param largest the largest single request of a step
  */
-record CudaOverhead(long tensors, long workspace, long largest, boolean training) {
+record CudaOverhead(long tensors, long doubt, long workspace, long largest, boolean training) {
   /** Two of the 20 MiB segments from which requests of 1 to 10 MiB are cut, and a few of 2 MiB. */
   private static final long SEGMENTS = 64 * MIB;
 
   private static final int FRAGMENTED_PERCENT = 15;
   private static final int CACHED_PERCENT = 75;
 
-  /** A workspace counts only by as much as its step then stands above the peak of the tensors. */
-  static CudaOverhead of(Footprint footprint, Map<Integer, Long> workspaces, boolean training) {
-    long[] change = new long[footprint.steps().size() + 1];
-    long largest = 0;
-    for (Buffer buffer : footprint.buffers()) {
-      change[buffer.first()] = Math.addExact(change[buffer.first()], buffer.bytes());
-      change[buffer.last() + 1] = Math.subtractExact(change[buffer.last() + 1], buffer.bytes());
-      largest = Math.max(largest, buffer.first() == 0 ? 0 : buffer.bytes());
-    }
-    long live = 0;
-    long tensors = 0;
-    long withWorkspace = 0;
-    for (int step = 0; step < change.length; step++) {
-      live = Math.addExact(live, change[step]);
-      tensors = Math.max(tensors, live);
-      withWorkspace =
-          Math.max(withWorkspace, Math.addExact(live, workspaces.getOrDefault(step, 0L)));
-    }
-    return new CudaOverhead(tensors, withWorkspace - tensors, largest, training);
+  static CudaOverhead of(Footprint footprint, Timeline timeline, boolean training) {
+    List<Buffer> buffers = new ArrayList<>(footprint.buffers());
+    long largest =
+        buffers.stream().filter(b -> b.first() > 0).mapToLong(Buffer::bytes).max().orElse(0);
+    long tensors = Peak.of(buffers).bytes();
+    buffers.addAll(timeline.doubts());
+    long doubtful = Peak.of(buffers).bytes();
+    buffers.addAll(timeline.workspaces());
+    long all = Peak.of(buffers).bytes();
+    return new CudaOverhead(tensors, doubtful - tensors, all - doubtful, largest, training);
   }
 
   List<Overhead.Item> items(Architecture architecture) {
-    return List.of(context(), cublas(architecture), workspaces(), allocator());
+    List<Overhead.Item> items =
+        new ArrayList<>(List.of(context(), cublas(architecture), workspaces(), allocator()));
+    if (doubt > 0) {
+      items.add(
+          new Overhead.Item(
+              "What the file can't show",
+              0,
+              doubt,
+              doubt,
+              "LeakyReLU that is not in place; attention whose mask rules out the fused kernels"));
+    }
+    return items;
   }
 
   private static Overhead.Item context() {
@@ -79,7 +85,7 @@ record CudaOverhead(long tensors, long workspace, long largest, boolean training
   }
 
   private Overhead.Item allocator() {
-    long percent = Math.addExact(tensors, workspace) / 100;
+    long percent = (tensors + doubt + workspace) / 100;
     long fixed = Math.addExact(SEGMENTS, largest);
     return new Overhead.Item(
         "Caching allocator",

@@ -74,7 +74,7 @@ public final class PyTorchRuntime implements ModelRuntime {
     assumptions.aboutOrthogonal(orthogonal, footprint);
     return new Run(
         footprint,
-        CudaOverhead.of(footprint, timeline.workspaces(), recipe.training())::items,
+        CudaOverhead.of(footprint, timeline, recipe.training())::items,
         assumptions.notes(),
         recipe.training() ? Optional.of(recipe.optimizer()) : Optional.empty());
   }

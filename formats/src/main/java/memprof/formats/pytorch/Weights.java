@@ -23,7 +23,7 @@ import memprof.formats.pytorch.export.Modules;
  */
 final class Weights {
   private static final Set<String> LAYERS =
-      Set.of("Conv", "ConvTranspose", "Gemm", "Linear", "BatchNormalization", "LayerNormalization");
+      Set.of("Conv", "ConvTranspose", "Gemm", "Linear", "PRelu", "BatchNormalization", "LayerNormalization");
   private static final Set<String> TOWARDS_ANGLES =
       Set.of("Expand", "Unsqueeze", "Cast", "Concat", "Transpose", "MatMul", "Mul");
   private static final int LONGEST_WAY_TO_ANGLES = 8;

@@ -54,6 +54,10 @@ public final class Layout {
     return false;
   }
 
+  public boolean hasStridedRows() {
+    return strides.length > 0 && shape.dim(-1) > 1 && strides[strides.length - 1] > 1;
+  }
+
   /** A dense layout whose axes lie in the order of these, as {@code empty_like} makes. */
   public Layout dense() {
     if (isBroadcast() || isContiguous()) {

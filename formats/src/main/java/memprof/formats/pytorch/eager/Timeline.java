@@ -31,7 +31,8 @@ public final class Timeline {
 
   private final List<Step> steps = new ArrayList<>();
   private final List<Storage> storages = new ArrayList<>();
-  private final Map<Integer, Long> workspaces = new HashMap<>();
+  private final List<Storage> workspaces = new ArrayList<>();
+ private final List<Storage> doubts = new ArrayList<>();
   private Owner owner =
       new Owner(
           new Step(Step.Stage.SETUP, "weights and inputs"), OptionalInt.empty(), "", Kind.INPUTS);
@@ -101,12 +102,14 @@ public final class Timeline {
 
   /** Estimates what the current kernel borrows while it runs. That is overhead, not a tensor. */
   public void workspace(long bytes) {
-    workspaces.merge(now(), bytes, Math::addExact);
+    workspaces.add(estimate(bytes));
   }
 
-  /** The workspace of each step that has one. */
-  public Map<Integer, Long> workspaces() {
-    return Map.copyOf(workspaces);
+  /** Memory that is needed or not, by something that the file doesn't show. That is overhead too. */
+  public Tensor doubt(long bytes) {
+    Storage storage = estimate(bytes);
+    doubts.add(storage);
+    return new Tensor(storage, Layout.contiguous(Shape.of(bytes)), DataType.UINT8);
   }
 
   public List<Step> steps() {
@@ -114,22 +117,28 @@ public final class Timeline {
   }
 
   public List<Buffer> buffers() {
-    List<Buffer> buffers = new ArrayList<>(storages.size());
-    for (Storage storage : storages) {
-      if (storage.bytes > 0) {
-        buffers.add(storage.toBuffer(now()));
-      }
-    }
-    return buffers;
+    return toBuffers(storages);
   }
 
-  static long blockBytes(long bytes) {
-    return Bytes.roundUp(bytes, BLOCK);
+  public List<Buffer> workspaces() {
+    return toBuffers(workspaces);
+  }
+
+  public List<Buffer> doubts() {
+    return toBuffers(doubts);
+  }
+
+  private List<Buffer> toBuffers(List<Storage> list) {
+    return list.stream().filter(s -> s.bytes > 0).map(s -> s.toBuffer(now())).toList();
+  }
+
+  private Storage estimate(long bytes) {
+    return new Storage(owner.tensor(), owner.layer(), Kind.TEMPORARIES, bytes, now());
   }
 
   private Tensor add(
       String name, OptionalInt layer, Kind kind, Layout layout, DataType type, int first) {
-    long bytes = blockBytes(type.bytes(layout.shape().elements()));
+    long bytes = Bytes.roundUp(type.bytes(layout.shape().elements()), BLOCK);
     Storage storage = new Storage(name, layer, kind, bytes, first);
     storages.add(storage);
     return new Tensor(storage, layout, type);

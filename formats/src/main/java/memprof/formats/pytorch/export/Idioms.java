@@ -6,6 +6,8 @@ import static memprof.formats.pytorch.export.Pattern.number;
 import static memprof.formats.pytorch.export.Pattern.op;
 import static memprof.formats.pytorch.export.Pattern.weight;
 
+import java.util.function.Predicate;
+import memprof.formats.onnx.graph.Value;
 import java.util.List;
 import memprof.core.graph.Shape;
 
@@ -28,8 +30,7 @@ final class Idioms {
           layerNorm("Add"),
           layerNorm("Mul"),
           layerNorm("Div"),
-          groupNorm(),
-          attention(),
+          groupNorm(), batchNormWithoutRunningStatistics(), attention(),
           linear("Add"),
           linear("MatMul"),
           Idiom.of("Rsqrt", "Div", op("Div", number(), op("Sqrt", X)), "x"),
@@ -91,8 +92,13 @@ final class Idioms {
         .with("num_groups", match -> match.value("groups").shape().dim(1));
   }
 
-  /**
-   * Not one operator in PyTorch, but its casts to float32 and back don't show in a float32 file.
+  /** The exporter computes the batch's statistics in nodes of their own. */
+  private static Idiom batchNormWithoutRunningStatistics() {
+    String op = "BatchNormalization";
+    return Idiom.of(op, op, op(op, X, any("weight"), any("bias"), op("ReduceMean")), "x", "weight", "bias");
+  }
+
+  /** Not one operator in PyTorch, but its casts to float32 and back don't show in a float32 file.
    */
   private static Idiom rmsNorm() {
     Pattern root = op("Sqrt", op("Add", op("ReduceMean", op("Pow", X, number())), number()));
@@ -116,8 +122,12 @@ final class Idioms {
 
   /** Only the exporters scale both query and key. Attention written in Python keeps its scores. */
   private static Idiom attention() {
-    Pattern key = either(op("Reshape", op("Transpose", op("Reshape", any("key")))), any("key"));
-    Pattern scores = op("MatMul", scaled(any("query")), scaled(key));
+    Pattern query = any("query");
+    Pattern key = any("key");
+    Pattern turned = op("Reshape", op("Transpose", op("Reshape", key.where(rank(4))).where(rank(3)))).where(rank(4));
+    // Dynamo drops a scale of 1, but its way of transposing the key is its own.
+    Pattern scores =
+        either(op("MatMul", scaled(query), scaled(either(turned, key))), op("MatMul", query, turned));
     Pattern causal = op("Where", op("Equal", op("Trilu")));
     // The exporter shares this Where between layers, but each call made its own.
     Pattern chosen = op("Where", any("mask"), any("allowed"), number().as("masked"));
@@ -148,9 +158,9 @@ final class Idioms {
   }
 
   private static Idiom linear(String root) {
-    Pattern matrix = weight("weight").where(value -> value.shape().rank() == 2);
+    Pattern matrix = weight("weight").where(rank(2));
     Pattern product = op("MatMul", X, matrix.maybeIn(p -> op("Transpose", p))).as("product");
-    Pattern bias = weight("bias").where(value -> value.shape().rank() == 1);
+    Pattern bias = weight("bias").where(rank(1));
     return Idiom.of("Linear", root, product.maybeIn(p -> op("Add", p, bias)), "x", "weight", "bias")
         .onlyIf(
             match ->
@@ -158,7 +168,9 @@ final class Idioms {
                     && match.value("x").dependsOnInput());
   }
 
-  private static Pattern scaled(Pattern pattern) {
+  private static Predicate<Value> rank(int rank) { return value -> value.shape().rank() == rank; }
+
+ private static Pattern scaled(Pattern pattern) {
     return op("Mul", pattern, number());
   }
 }

@@ -14,7 +14,7 @@ import memprof.formats.onnx.graph.Value;
  * {@code /layer1/layer1.0/conv1/Conv}. Elsewhere a weight's name does: {@code
  * layer1.0.conv1.weight}.
  *
- * <p>It matters because a caller holds a module's arguments until its {@code forward} returns.
+ * <p>It matters because a caller holds a module's arguments until its {@code forward} returns, and its local variables live as long.
  */
 public final class Modules {
   private static final int DEEPEST = 32;
@@ -22,8 +22,16 @@ public final class Modules {
   private final Graph graph;
   private final Map<Node, List<Value>> released = new HashMap<>();
 
-  /** A {@code forward} that has been entered at a node, and the arguments seen so far. */
-  private record Frame(int start, List<Value> arguments) {}
+  /** A {@code forward} that has been entered at a node. */
+  private static final class Frame {
+    final int start;
+    final List<Value> held = new ArrayList<>();
+    Optional<Value> variable = Optional.empty();
+
+    Frame(int start) {
+      this.start = start;
+    }
+  }
 
   public Modules(Graph graph) {
     this.graph = graph;
@@ -34,19 +42,19 @@ public final class Modules {
     for (int i = 0; i < layers.size(); i++) {
       Node node = layers.get(i);
       List<String> path = paths.get(i);
-      while (stack.size() < path.size()) {
-        stack.add(new Frame(node.index(), new ArrayList<>()));
+      while (stack.size() <= path.size()) {
+        stack.add(new Frame(node.index()));
       }
       node.inputs().forEach(input -> noteArgument(input, stack));
-      int shared = i + 1 < layers.size() ? common(path, paths.get(i + 1)).size() : 0;
-      while (stack.size() > shared) {
-        Frame frame = stack.remove(stack.size() - 1);
-        released.computeIfAbsent(node, n -> new ArrayList<>()).addAll(frame.arguments());
+      noteVariables(node, stack.get(path.size()));
+      int staying = i + 1 < layers.size() ? 1 + common(path, paths.get(i + 1)).size() : 0;
+      while (stack.size() > staying) {
+        release(node, stack.remove(stack.size() - 1).held);
       }
     }
   }
 
-  /** The arguments of the modules that return after this node. */
+  /** What Python refers to until this node has run. */
   public List<Value> releasedAfter(Node node) {
     return released.getOrDefault(node, List.of());
   }
@@ -56,13 +64,27 @@ public final class Modules {
     return path(node).filter(path -> !path.isEmpty()).map(path -> String.join(".", path));
   }
 
+  /** Two habits: a long list is gathered for {@code cat}, and {@code x = F.relu(f(x))} rebinds a name. */
+  private void noteVariables(Node node, Frame frame) {
+    if (node.is("Concat") && node.inputs().size() > 2) {
+      frame.held.addAll(node.inputs());
+    } else if (node.is("Relu") && node.name().startsWith("/")) {
+      release(node, frame.variable.stream().toList());
+      frame.variable = Optional.of(node.output());
+    }
+  }
+
+  private void release(Node node, List<Value> values) {
+    released.computeIfAbsent(node, n -> new ArrayList<>()).addAll(values);
+  }
+
   private void noteArgument(Value input, List<Frame> stack) {
     Optional<Node> producer = graph.producer(input);
     if (producer.isPresent() && Pattern.isActivation(input)) {
       stack.stream()
-          .filter(frame -> frame.start() > producer.get().index())
+          .filter(frame -> frame.start > producer.get().index())
           .findFirst()
-          .ifPresent(frame -> frame.arguments().add(input));
+          .ifPresent(frame -> frame.held.add(input));
     }
   }
 

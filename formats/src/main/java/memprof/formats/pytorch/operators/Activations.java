@@ -29,7 +29,7 @@ final class Activations {
   static void register(Operators table) {
     table.add("Relu", unary(Keeps.OUTPUT, Trait.IN_PLACE, 0));
     table.add(
-        "Clip LeakyRelu Elu Selu Celu Swish HardSwish HardSigmoid Mish ThresholdedRelu",
+        "Clip Elu Selu Celu Swish HardSwish HardSigmoid Mish ThresholdedRelu",
         unary(Keeps.INPUT, Trait.IN_PLACE, 0));
     table.add("Sigmoid Tanh", unary(Keeps.OUTPUT, Trait.PLAIN, 0));
     table.add("Gelu Shrink", unary(Keeps.INPUT, Trait.PLAIN, 0));
@@ -41,7 +41,8 @@ final class Activations {
     table.add("Cos Atan Atanh Asinh Acosh Erf", unary(Keeps.INPUT, Trait.PLAIN, 4));
     table.add("Asin Acos Sinh Cosh", unary(Keeps.INPUT, Trait.FLOAT32, 4));
     table.add("Neg Sign Floor Ceil Round Trilu", unary(Keeps.NOTHING, Trait.PLAIN, 0));
-    table.add("PRelu", Activations::prelu);
+    table.add("LeakyRelu", Activations::leakyRelu);
+ table.add("PRelu", Activations::prelu);
     table.add("Softmax LogSoftmax", Activations::softmax);
     table.add("Dropout", Activations::dropout);
   }
@@ -54,13 +55,7 @@ final class Activations {
       if (trait == Trait.IN_PLACE
           && call.mayOverwrite()
           && (keeps != Keeps.INPUT || !x.requiresGrad())) {
-        call.timeline.launch(List.of(x));
-        Tensor same = x.as(x.layout());
-        return call.torch
-            .autograd()
-            .record(List.of(same), List.of(x), call.torch::newGradient)
-            .saves(same)
-            .output();
+        return inPlace(call, x).output();
       }
       Operation operation = Arithmetic.pointwise(call, List.of(x), temporaries);
       if (keeps != Keeps.NOTHING) {
@@ -68,6 +63,22 @@ final class Activations {
       }
       return operation.output();
     };
+  }
+
+  private static Operation inPlace(Call call, Tensor x) {
+    call.timeline.launch(List.of(x));
+    Tensor same = x.as(x.layout());
+    return call.torch.autograd().record(List.of(same), List.of(x), call.torch::newGradient).saves(same);
+  }
+
+  /** In place it keeps its output, which the next layer keeps anyway. Otherwise it keeps its input. */
+  private static Tensor leakyRelu(Call call) {
+    Tensor x = call.input(0);
+    Operation operation =
+        call.mayOverwrite()
+            ? inPlace(call, x).saves(call.timeline.doubt(x.bytes()))
+            : Arithmetic.pointwise(call, List.of(x), 0).saves(x);
+    return operation.output();
   }
 
   private static Tensor prelu(Call call) {

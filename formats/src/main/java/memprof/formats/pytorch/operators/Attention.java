@@ -19,14 +19,15 @@ import memprof.formats.pytorch.eager.Torch;
  * matrix products, which do.
  */
 final class Attention {
-  private static final int HEAD_ALIGNMENT_BITS = 128;
+  private static final String RECOGNISED = "ScaledDotProductAttention";
+ private static final int HEAD_ALIGNMENT_BITS = 128;
   private static final int MASK_ALIGNMENT = 8;
   private static final int ROW_ALIGNMENT = 32;
 
   private Attention() {}
 
   static void register(Operators table) {
-    table.add("ScaledDotProductAttention", Attention::recognised);
+    table.add(RECOGNISED, Attention::recognised);
     table.add("Attention", Attention::operator);
     table.add("RotaryEmbedding", Attention::rotary);
   }
@@ -105,6 +106,9 @@ final class Attention {
       Shape rows = result.slice(0, 2).append(Bytes.roundUp(result.dim(2), ROW_ALIGNMENT));
       operation.saves(call.timeline.allocate("log-sum-exp", rows, DataType.FLOAT32));
     }
+    if (hasStridedMask(call)) {
+      operation.saves(call.timeline.doubt(unfusedExcess(operands, result)));
+    }
     // Backward sums the query's gradient in float32, and may copy the incoming one.
     long workspace = DataType.FLOAT32.bytes(result.append(2).elements());
     return operation.saves(operands).saves(operation.output()).borrows(workspace).output();
@@ -120,6 +124,25 @@ final class Attention {
     int alignment = HEAD_ALIGNMENT_BITS / type.bits();
     return (query.dim(-1) % alignment == 0 && value.dim(-1) % alignment == 0)
         || (Tensor.isHalf(type) && !masked);
+  }
+
+  /**
+   * The fused kernels refuse a mask whose rows are strided, as T5's position bias is. The file would
+   * not show a call of {@code contiguous()} that cures it.
+   */
+  private static boolean hasStridedMask(Call call) {
+    boolean chosen = call.node.is(RECOGNISED) && call.optionalInput(4).isPresent();
+    return call.optionalInput(chosen ? 4 : 3).filter(mask -> mask.layout().hasStridedRows()).isPresent();
+  }
+
+  /** The math kernel keeps float32 operands, the scores twice and a dropout mask, but no mask. */
+  private static long unfusedExcess(List<Tensor> operands, Shape result) {
+    Shape scores = result.with(-1, operands.get(2).shape().dim(-2));
+    long bytes = Math.multiplyExact(scores.elements(), 2 * Float.BYTES + 1);
+    for (Tensor x : operands.subList(0, 3)) {
+      bytes = Math.addExact(bytes, DataType.FLOAT32.bytes(x.shape().elements()) - x.bytes());
+    }
+    return Math.max(0, bytes - operands.get(3).bytes());
   }
 
   /** Each call turns a boolean mask into numbers, and pads rows that are not aligned. */

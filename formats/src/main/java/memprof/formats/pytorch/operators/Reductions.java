@@ -12,8 +12,8 @@ final class Reductions {
 
   static void register(Operators table) {
     table.add("ReduceMean GlobalAveragePool", Reductions::mean);
-    table.add("ReduceSum CumSum", call -> call.kernel(List.of(raised(call))).output());
-    table.add("ReduceMax ReduceMin", call -> keepingBoth(call, call.input(0)));
+    table.add("ReduceSum CumSum", Reductions::sum);
+    table.add("ReduceMax ReduceMin", call -> keepingBoth(call, call.input(0).type()));
     table.add(
         "ReduceL1 ReduceL2 ReduceProd ReduceLogSumExp ReduceLogSum ReduceSumSquare",
         call -> keepingBoth(call, raised(call)));
@@ -32,19 +32,20 @@ final class Reductions {
         .output();
   }
 
-  private static Tensor raised(Call call) {
-    return call.torch.raised(call.input(0));
+  private static Tensor sum(Call call) {
+    return call.torch.kernel(Layout.contiguous(call.shape()), raised(call), List.of(call.input(0))).output();
+  }
+
+  /** Autocast asks these kernels for a float32 result, and makes no copy of the input. */
+  private static DataType raised(Call call) {
+    return call.torch.raised(call.input(0).type());
   }
 
   /** Backward compares or divides the input by the result, in a tensor of the input's size. */
-  private static Tensor keepingBoth(Call call, Tensor x) {
-    Operation operation =
-        call.torch.kernel(
-            Layout.contiguous(call.shape()),
-            x.type(),
+  private static Tensor keepingBoth(Call call, DataType type) { Tensor x = call.input(0); Operation operation = call.torch.kernel( Layout.contiguous(call.shape()), type,
             List.of(x),
             (input, grad) -> {
-              call.timeline.allocate("temporary", x.shape(), x.type());
+              call.timeline.allocate("temporary", x.shape(), type);
               return call.torch.newGradient(input, grad);
             });
     return operation.saves(x, operation.output()).output();
