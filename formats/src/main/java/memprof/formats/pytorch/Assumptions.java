@@ -5,10 +5,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
-import java.util.TreeSet;
 import memprof.core.Bytes;
 import memprof.core.Note;
 import memprof.core.Words;
+import memprof.core.graph.DataType;
 import memprof.core.memory.Buffer;
 import memprof.core.memory.Footprint;
 import memprof.core.memory.Kind;
@@ -46,6 +46,12 @@ final class Assumptions {
             + " torch.compile. Tensors plus workspaces are what torch.cuda.max_memory_allocated()"
             + " shows. The total is what the card must have; nvidia-smi shows about that, or more"
             + " while there is room to cache.");
+    if (recipe.floatType() != DataType.FLOAT32) {
+      assume(
+          "The inputs and the optimizer's state are "
+              + recipe.floatType().label()
+              + " too, with no float32 copy of the weights (--weights; --amp keeps one).");
+    }
     long gradients = 0;
     for (Buffer buffer : footprint.buffers()) {
       gradients += buffer.kind() == Kind.PARAMETER_GRADIENTS ? buffer.bytes() : 0;
@@ -70,15 +76,16 @@ final class Assumptions {
                       + EXPORT
                       + "."
                   : ""));
-    } else if (recipe.training() && !exportedByPyTorch && mayHideBatchNorm()) {
-      notes.add(
-          Note.warning(
-              "The file is not PyTorch's own export, and its convolutions have biases but no"
-                  + " BatchNorm. If BatchNorm was folded into them, training needs up to twice the"
-                  + " activations shown. Use "
-                  + EXPORT
-                  + "."));
-    } else if (recipe.training() && graph.nodes().stream().noneMatch(Assumptions::showsTraining)) {
+      return;
+    }
+    if (recipe.training() && mayHideBatchNorm()) {
+      String text =
+          "The convolutions have biases, and the model is taken to have no BatchNorm. If another"
+              + " tool or a fuse() method folded it into them, training needs up to twice the"
+              + " activations shown; export the unfused model.";
+      notes.add(exportedByPyTorch ? Note.assumption(text) : Note.warning(text));
+    }
+    if (recipe.training() && graph.nodes().stream().noneMatch(Assumptions::showsTraining)) {
       String text =
           "The file has no dropout, which can add a quarter to the activations. An export in eval"
               + " mode removes it; "
@@ -106,8 +113,12 @@ final class Assumptions {
               + Words.someOf(withoutRule)
               + ". Each is taken to keep its inputs, its outputs, all values of its subgraphs, and"
               + " one more tensor as large as its output.";
-      // Another runtime's fused operator may stand for any number of PyTorch's.
-      boolean foreign = withoutRule.stream().anyMatch(op -> op.contains("."));
+      // Another runtime's fused operator may stand for any number of PyTorch's, and a quantised one
+      // hides weights.
+      boolean foreign =
+          withoutRule.stream()
+              .anyMatch(
+                  op -> op.contains(".") || op.startsWith("QLinear") || op.endsWith("Integer"));
       notes.add(
           foreign
               ? Note.incomplete(

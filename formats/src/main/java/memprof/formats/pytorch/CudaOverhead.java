@@ -3,23 +3,25 @@ package memprof.formats.pytorch;
 import static memprof.core.Bytes.MIB;
 
 import java.util.ArrayList;
-import memprof.core.memory.Peak;
-import memprof.formats.pytorch.eager.Timeline;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.Collectors;
 import memprof.core.gpu.Architecture;
 import memprof.core.memory.Buffer;
 import memprof.core.memory.Footprint;
 import memprof.core.memory.Overhead;
+import memprof.core.memory.Peak;
+import memprof.formats.pytorch.eager.Timeline;
 
 /**
  * What PyTorch takes on a GPU beside its tensors. docs/pytorch.md has the readings behind it.
  *
  * @param doubt how far the costlier readings of the file would lift the peak
+ * @param doubted what those readings are
  * @param workspace how far the kernels' workspaces lift it beyond that
  * @param largest the largest single request of a step
  */
-record CudaOverhead(long tensors, long doubt, long workspace, long largest, boolean training) {
+record CudaOverhead(
+    long tensors, long doubt, String doubted, long workspace, long largest, boolean training) {
   /** Two of the 20 MiB segments from which requests of 1 to 10 MiB are cut, and a few of 2 MiB. */
   private static final long SEGMENTS = 64 * MIB;
 
@@ -35,20 +37,17 @@ record CudaOverhead(long tensors, long doubt, long workspace, long largest, bool
     long doubtful = Peak.of(buffers).bytes();
     buffers.addAll(timeline.workspaces());
     long all = Peak.of(buffers).bytes();
-    return new CudaOverhead(tensors, doubtful - tensors, all - doubtful, largest, training);
+    String doubted =
+        timeline.doubts().stream().map(Buffer::name).distinct().collect(Collectors.joining("; "));
+    return new CudaOverhead(
+        tensors, doubtful - tensors, doubted, all - doubtful, largest, training);
   }
 
   List<Overhead.Item> items(Architecture architecture) {
     List<Overhead.Item> items =
         new ArrayList<>(List.of(context(), cublas(architecture), workspaces(), allocator()));
     if (doubt > 0) {
-      items.add(
-          new Overhead.Item(
-              "What the file can't show",
-              0,
-              doubt,
-              doubt,
-              "LeakyReLU that is not in place; attention whose mask rules out the fused kernels"));
+      items.add(new Overhead.Item("What the file can't show", 0, doubt, doubt, doubted));
     }
     return items;
   }

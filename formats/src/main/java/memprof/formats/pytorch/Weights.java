@@ -23,7 +23,14 @@ import memprof.formats.pytorch.export.Modules;
  */
 final class Weights {
   private static final Set<String> LAYERS =
-      Set.of("Conv", "ConvTranspose", "Gemm", "Linear", "PRelu", "BatchNormalization", "LayerNormalization");
+      Set.of(
+          "Conv",
+          "ConvTranspose",
+          "Gemm",
+          "Linear",
+          "PRelu",
+          "BatchNormalization",
+          "LayerNormalization");
   private static final Set<String> TOWARDS_ANGLES =
       Set.of("Expand", "Unsqueeze", "Cast", "Concat", "Transpose", "MatMul", "Mul");
   private static final int LONGEST_WAY_TO_ANGLES = 8;
@@ -118,8 +125,7 @@ final class Weights {
       return false;
     }
     for (Node node : graph.consumers(value)) {
-      int slot = node.inputSlots().indexOf(Optional.of(value));
-      if (node.is("BatchNormalization") && slot >= 3) {
+      if (node.is("BatchNormalization") && node.inputSlots().indexOf(Optional.of(value)) >= 3) {
         return false;
       }
     }

@@ -1,9 +1,7 @@
 package memprof.formats.pytorch.eager;
 
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalInt;
 import memprof.core.Bytes;
 import memprof.core.graph.DataType;
@@ -32,7 +30,7 @@ public final class Timeline {
   private final List<Step> steps = new ArrayList<>();
   private final List<Storage> storages = new ArrayList<>();
   private final List<Storage> workspaces = new ArrayList<>();
- private final List<Storage> doubts = new ArrayList<>();
+  private final List<Storage> doubts = new ArrayList<>();
   private Owner owner =
       new Owner(
           new Step(Step.Stage.SETUP, "weights and inputs"), OptionalInt.empty(), "", Kind.INPUTS);
@@ -102,12 +100,14 @@ public final class Timeline {
 
   /** Estimates what the current kernel borrows while it runs. That is overhead, not a tensor. */
   public void workspace(long bytes) {
-    workspaces.add(estimate(bytes));
+    workspaces.add(estimate(owner.tensor(), bytes));
   }
 
-  /** Memory that is needed or not, by something that the file doesn't show. That is overhead too. */
-  public Tensor doubt(long bytes) {
-    Storage storage = estimate(bytes);
+  /**
+   * Memory that is needed or not, by something that the file doesn't show. That is overhead too.
+   */
+  public Tensor doubt(String cause, long bytes) {
+    Storage storage = estimate(cause, bytes);
     doubts.add(storage);
     return new Tensor(storage, Layout.contiguous(Shape.of(bytes)), DataType.UINT8);
   }
@@ -124,6 +124,7 @@ public final class Timeline {
     return toBuffers(workspaces);
   }
 
+  /** Each is named after its cause. */
   public List<Buffer> doubts() {
     return toBuffers(doubts);
   }
@@ -132,8 +133,8 @@ public final class Timeline {
     return list.stream().filter(s -> s.bytes > 0).map(s -> s.toBuffer(now())).toList();
   }
 
-  private Storage estimate(long bytes) {
-    return new Storage(owner.tensor(), owner.layer(), Kind.TEMPORARIES, bytes, now());
+  private Storage estimate(String name, long bytes) {
+    return new Storage(name, owner.layer(), Kind.TEMPORARIES, bytes, now());
   }
 
   private Tensor add(

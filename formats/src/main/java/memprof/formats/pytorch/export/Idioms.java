@@ -6,10 +6,10 @@ import static memprof.formats.pytorch.export.Pattern.number;
 import static memprof.formats.pytorch.export.Pattern.op;
 import static memprof.formats.pytorch.export.Pattern.weight;
 
-import java.util.function.Predicate;
-import memprof.formats.onnx.graph.Value;
 import java.util.List;
+import java.util.function.Predicate;
 import memprof.core.graph.Shape;
+import memprof.formats.onnx.graph.Value;
 
 /**
  * What the two exporters make of PyTorch's operators: torch/onnx/symbolic_opset*.py for
@@ -30,7 +30,10 @@ final class Idioms {
           layerNorm("Add"),
           layerNorm("Mul"),
           layerNorm("Div"),
-          groupNorm(), batchNormWithoutRunningStatistics(), attention(),
+          groupNorm(),
+          batchNormWithoutRunningStatistics(),
+          attention(),
+          float32Softmax(),
           linear("Add"),
           linear("MatMul"),
           Idiom.of("Rsqrt", "Div", op("Div", number(), op("Sqrt", X)), "x"),
@@ -95,10 +98,12 @@ final class Idioms {
   /** The exporter computes the batch's statistics in nodes of their own. */
   private static Idiom batchNormWithoutRunningStatistics() {
     String op = "BatchNormalization";
-    return Idiom.of(op, op, op(op, X, any("weight"), any("bias"), op("ReduceMean")), "x", "weight", "bias");
+    return Idiom.of(
+        op, op, op(op, X, any("weight"), any("bias"), op("ReduceMean")), "x", "weight", "bias");
   }
 
-  /** Not one operator in PyTorch, but its casts to float32 and back don't show in a float32 file.
+  /**
+   * Not one operator in PyTorch, but its casts to float32 and back don't show in a float32 file.
    */
   private static Idiom rmsNorm() {
     Pattern root = op("Sqrt", op("Add", op("ReduceMean", op("Pow", X, number())), number()));
@@ -110,6 +115,13 @@ final class Idioms {
                 match.value("weight").shape().rank() == 1
                     && match.value("x").shape().rank() > 0
                     && match.value("x").type() == match.value("result").type());
+  }
+
+  /** Casts that do nothing in the file show that a half-precision model would widen the scores. */
+  private static Idiom float32Softmax() {
+    Pattern whole = op("Cast", op("Softmax", X).maybeIn(p -> op("Cast", p)));
+    return Idiom.of("Float32Softmax", "Cast", whole, "x")
+        .onlyIf(match -> match.value("x").type() == match.value("result").type());
   }
 
   private static Idiom weightNorm() {
@@ -124,10 +136,13 @@ final class Idioms {
   private static Idiom attention() {
     Pattern query = any("query");
     Pattern key = any("key");
-    Pattern turned = op("Reshape", op("Transpose", op("Reshape", key.where(rank(4))).where(rank(3)))).where(rank(4));
+    Pattern turned =
+        op("Reshape", op("Transpose", op("Reshape", key.where(rank(4))).where(rank(3))))
+            .where(rank(4));
     // Dynamo drops a scale of 1, but its way of transposing the key is its own.
     Pattern scores =
-        either(op("MatMul", scaled(query), scaled(either(turned, key))), op("MatMul", query, turned));
+        either(
+            op("MatMul", scaled(query), scaled(either(turned, key))), op("MatMul", query, turned));
     Pattern causal = op("Where", op("Equal", op("Trilu")));
     // The exporter shares this Where between layers, but each call made its own.
     Pattern chosen = op("Where", any("mask"), any("allowed"), number().as("masked"));
@@ -168,9 +183,11 @@ final class Idioms {
                     && match.value("x").dependsOnInput());
   }
 
-  private static Predicate<Value> rank(int rank) { return value -> value.shape().rank() == rank; }
+  private static Predicate<Value> rank(int rank) {
+    return value -> value.shape().rank() == rank;
+  }
 
- private static Pattern scaled(Pattern pattern) {
+  private static Pattern scaled(Pattern pattern) {
     return op("Mul", pattern, number());
   }
 }

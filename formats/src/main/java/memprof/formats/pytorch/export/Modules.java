@@ -14,7 +14,8 @@ import memprof.formats.onnx.graph.Value;
  * {@code /layer1/layer1.0/conv1/Conv}. Elsewhere a weight's name does: {@code
  * layer1.0.conv1.weight}.
  *
- * <p>It matters because a caller holds a module's arguments until its {@code forward} returns, and its local variables live as long.
+ * <p>It matters because a caller holds a module's arguments until its {@code forward} returns, and
+ * its local variables live as long.
  */
 public final class Modules {
   private static final int DEEPEST = 32;
@@ -64,7 +65,10 @@ public final class Modules {
     return path(node).filter(path -> !path.isEmpty()).map(path -> String.join(".", path));
   }
 
-  /** Two habits: a long list is gathered for {@code cat}, and {@code x = F.relu(f(x))} rebinds a name. */
+  /**
+   * Two habits: a long list is gathered for {@code cat}, and {@code x = F.relu(f(x))} rebinds a
+   * name.
+   */
   private void noteVariables(Node node, Frame frame) {
     if (node.is("Concat") && node.inputs().size() > 2) {
       frame.held.addAll(node.inputs());

@@ -42,8 +42,9 @@ final class Activations {
     table.add("Asin Acos Sinh Cosh", unary(Keeps.INPUT, Trait.FLOAT32, 4));
     table.add("Neg Sign Floor Ceil Round Trilu", unary(Keeps.NOTHING, Trait.PLAIN, 0));
     table.add("LeakyRelu", Activations::leakyRelu);
- table.add("PRelu", Activations::prelu);
+    table.add("PRelu", Activations::prelu);
     table.add("Softmax LogSoftmax", Activations::softmax);
+    table.add("Float32Softmax", Activations::float32Softmax);
     table.add("Dropout", Activations::dropout);
   }
 
@@ -68,15 +69,21 @@ final class Activations {
   private static Operation inPlace(Call call, Tensor x) {
     call.timeline.launch(List.of(x));
     Tensor same = x.as(x.layout());
-    return call.torch.autograd().record(List.of(same), List.of(x), call.torch::newGradient).saves(same);
+    return call.torch
+        .autograd()
+        .record(List.of(same), List.of(x), call.torch::newGradient)
+        .saves(same);
   }
 
-  /** In place it keeps its output, which the next layer keeps anyway. Otherwise it keeps its input. */
+  /**
+   * In place it keeps its output, which the next layer keeps anyway. Otherwise it keeps its input.
+   */
   private static Tensor leakyRelu(Call call) {
     Tensor x = call.input(0);
     Operation operation =
         call.mayOverwrite()
-            ? inPlace(call, x).saves(call.timeline.doubt(x.bytes()))
+            ? inPlace(call, x)
+                .saves(call.timeline.doubt("LeakyReLU that is not in place", x.bytes()))
             : Arithmetic.pointwise(call, List.of(x), 0).saves(x);
     return operation.output();
   }
@@ -93,8 +100,19 @@ final class Activations {
     if (x.type() != DataType.FLOAT16) {
       x = call.torch.raised(x);
     }
+    return softmax(call, x, type);
+  }
+
+  private static Tensor softmax(Call call, Tensor x, DataType type) {
     Operation operation = call.torch.kernel(Layout.contiguous(x.shape()), type, List.of(x));
     return operation.saves(operation.output()).borrows(operation.output().bytes()).output();
+  }
+
+  /** softmax(x, dtype=float32).to(x.dtype) */
+  private static Tensor float32Softmax(Call call) {
+    Tensor x = call.input(0);
+    DataType type = Tensor.isHalf(x.type()) ? DataType.FLOAT32 : x.type();
+    return call.torch.cast(softmax(call, call.torch.cast(x, type), type), x.type());
   }
 
   /** native_dropout. The file's {@code training_mode} only says how the model was exported. */

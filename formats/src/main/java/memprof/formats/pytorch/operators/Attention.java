@@ -20,7 +20,7 @@ import memprof.formats.pytorch.eager.Torch;
  */
 final class Attention {
   private static final String RECOGNISED = "ScaledDotProductAttention";
- private static final int HEAD_ALIGNMENT_BITS = 128;
+  private static final int HEAD_ALIGNMENT_BITS = 128;
   private static final int MASK_ALIGNMENT = 8;
   private static final int ROW_ALIGNMENT = 32;
 
@@ -107,7 +107,9 @@ final class Attention {
       operation.saves(call.timeline.allocate("log-sum-exp", rows, DataType.FLOAT32));
     }
     if (hasStridedMask(call)) {
-      operation.saves(call.timeline.doubt(unfusedExcess(operands, result)));
+      operation.saves(
+          call.timeline.doubt(
+              "a mask that rules out fused attention", unfusedExcess(operands, result)));
     }
     // Backward sums the query's gradient in float32, and may copy the incoming one.
     long workspace = DataType.FLOAT32.bytes(result.append(2).elements());
@@ -127,12 +129,14 @@ final class Attention {
   }
 
   /**
-   * The fused kernels refuse a mask whose rows are strided, as T5's position bias is. The file would
-   * not show a call of {@code contiguous()} that cures it.
+   * The fused kernels refuse a mask whose rows are strided, as T5's position bias is. The file
+   * would not show a call of {@code contiguous()} that cures it.
    */
   private static boolean hasStridedMask(Call call) {
     boolean chosen = call.node.is(RECOGNISED) && call.optionalInput(4).isPresent();
-    return call.optionalInput(chosen ? 4 : 3).filter(mask -> mask.layout().hasStridedRows()).isPresent();
+    return call.optionalInput(chosen ? 4 : 3)
+        .filter(mask -> mask.layout().hasStridedRows())
+        .isPresent();
   }
 
   /** The math kernel keeps float32 operands, the scores twice and a dropout mask, but no mask. */

@@ -24,6 +24,16 @@ public final class Losses {
   public static Tensor crossEntropy(Torch torch, Tensor logits, Tensor targets, Shape result) {
     Operation logSoftmax =
         torch.kernel(Layout.contiguous(logits.shape()), logits.type(), List.of(logits));
+    if (Tensor.isHalf(logits.type()) && logits.shape().rank() == 3) {
+      // That doubles the log-softmax and its two gradients. Autocast has already paid for two.
+      int more = torch.raised(logits.type()) == logits.type() ? 3 : 1;
+      logSoftmax.saves(
+          torch
+              .timeline()
+              .doubt(
+                  "a loss on logits.float(), as language models have",
+                  Math.multiplyExact(more, logits.bytes())));
+    }
     return likelihood(torch, logSoftmax.saves(logSoftmax.output()).output(), targets, result);
   }
 

@@ -33,7 +33,9 @@ final class Reductions {
   }
 
   private static Tensor sum(Call call) {
-    return call.torch.kernel(Layout.contiguous(call.shape()), raised(call), List.of(call.input(0))).output();
+    return call.torch
+        .kernel(Layout.contiguous(call.shape()), raised(call), List.of(call.input(0)))
+        .output();
   }
 
   /** Autocast asks these kernels for a float32 result, and makes no copy of the input. */
@@ -42,7 +44,12 @@ final class Reductions {
   }
 
   /** Backward compares or divides the input by the result, in a tensor of the input's size. */
-  private static Tensor keepingBoth(Call call, DataType type) { Tensor x = call.input(0); Operation operation = call.torch.kernel( Layout.contiguous(call.shape()), type,
+  private static Tensor keepingBoth(Call call, DataType type) {
+    Tensor x = call.input(0);
+    Operation operation =
+        call.torch.kernel(
+            Layout.contiguous(call.shape()),
+            type,
             List.of(x),
             (input, grad) -> {
               call.timeline.allocate("temporary", x.shape(), type);
