@@ -2,6 +2,7 @@ package memprof.cli;
 
 import java.io.InputStream;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -21,12 +22,12 @@ record Console(
   /** The file name that stands for standard input or output. */
   static final String STREAM = "-";
 
-  /** The files of a command line, checked for what can't be read twice. */
-  static List<String> readOnce(List<String> files) {
+  /** The files of a command line, without standard input, which can be read only once. */
+  static List<Path> paths(List<String> files) {
     if (Collections.frequency(files, STREAM) > 1) {
       throw new InputException("standard input ('-') can be named only once");
     }
-    return files;
+    return files.stream().filter(file -> !file.equals(STREAM)).map(OptionValues::path).toList();
   }
 
   Source open(String file) {

@@ -10,7 +10,7 @@ import picocli.CommandLine;
 
 /** The entry point, and memprof's only public Java API. */
 public final class Main {
-  static final List<String> SUBCOMMANDS = List.of("gpus", "layers");
+  static final List<String> SUBCOMMANDS = List.of("check", "diff", "gpus", "layers");
 
   private Main() {}
 
@@ -77,6 +77,8 @@ public final class Main {
 
   private static Object subcommand(String name, Console console) {
     return switch (name) {
+      case "check" -> new CheckCommand(console);
+      case "diff" -> new DiffCommand(console);
       case "gpus" -> new GpusCommand(console);
       case "layers" -> new LayersCommand(console);
       default -> throw new IllegalArgumentException(name);

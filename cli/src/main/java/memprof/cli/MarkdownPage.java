@@ -13,7 +13,7 @@ final class MarkdownPage implements Page {
   /** An underscore inside a word is not markup, and layers' names are full of them. */
   private static final Pattern INLINE_MARKUP =
       Pattern.compile(
-          "[\\\\`*\\[\\]<>|~&$#]|(?<!\\p{Alnum})_|_(?!\\p{Alnum})|:(?=\\S)|(?<=(?i:www))\\.");
+          "[\\\\`*\\[\\]<>|~&$#]|(?<!\\p{Alnum})_|_(?!\\p{Alnum})|:(?=[^\\s\\d])|(?<=(?i:www))\\.");
 
   private static final Pattern BLOCK_MARKUP = Pattern.compile("^(?=[-+=])|(?<=^\\d{1,9})(?=[.)] )");
 

@@ -5,8 +5,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.OptionalLong;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.ToIntFunction;
+import java.util.function.Consumer;
 import memprof.core.Words;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -44,24 +43,28 @@ final class OutputOptions {
 
   /** For the text format, which suits itself to a terminal. */
   Display display(Console console) {
-    return file.equals(Console.STREAM)
-        ? new Display(console.terminal(), exactBytes)
-        : plainDisplay();
+    return isToFile() ? plainDisplay() : new Display(console.terminal(), exactBytes);
   }
 
   Display plainDisplay() {
     return new Display(Terminal.PLAIN, exactBytes);
   }
 
-  /** Runs a report on its destination, and passes on its exit code. */
-  int write(Console console, List<String> inputs, ToIntFunction<PrintWriter> report) {
-    if (file.equals(Console.STREAM)) {
-      return report.applyAsInt(console.out());
+  boolean isToFile() {
+    return !file.equals(Console.STREAM);
+  }
+
+  void refuseInputs(List<Path> inputs) {
+    if (isToFile()) {
+      OutputFile.refuseInputs("-o", OptionValues.path(file), inputs);
     }
-    Path path = OptionValues.read("-o", file, OptionValues::path);
-    OutputFile.refuseInputs("-o", path, inputs.stream().map(OptionValues::path).toList());
-    AtomicInteger exitCode = new AtomicInteger();
-    OutputFile.write(path, out -> exitCode.set(report.applyAsInt(out)));
-    return exitCode.get();
+  }
+
+  void write(Console console, Consumer<PrintWriter> report) {
+    if (isToFile()) {
+      OutputFile.write(OptionValues.path(file), report);
+    } else {
+      report.accept(console.out());
+    }
   }
 }

@@ -2,6 +2,7 @@ package memprof.cli;
 
 import java.io.PrintWriter;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
@@ -37,6 +38,7 @@ import picocli.CommandLine.Parameters;
       "  memprof deploy.prototxt --phase train --batch 1 --gpu auto --fit image",
       "  memprof model.onnx --phase train --optimizer adam --gpu 24GB",
       "  memprof net.prototxt --budget 8GB --format json",
+      "  memprof diff old.onnx new.onnx --gpu 16GB",
       "",
       "Exit codes: 0 done, and it fits; 1 it does not fit; 2 bad usage or input; 3 memprof failed."
     })
@@ -91,16 +93,11 @@ final class ProfileCommand implements Callable<Integer> {
     }
     Question question = plans.addTo(limits.question(settings.settings()));
     Report report = report();
-    return output.write(
-        console,
-        Console.readOnce(files),
-        out -> {
-          int exitCode = ExitCode.OK;
-          for (String file : files) {
-            exitCode = Math.max(exitCode, profile(file, question, report, out));
-          }
-          return exitCode;
-        });
+    output.refuseInputs(Console.paths(files));
+    List<Integer> exitCodes = new ArrayList<>();
+    output.write(
+        console, out -> files.forEach(file -> exitCodes.add(profile(file, question, report, out))));
+    return Collections.max(exitCodes);
   }
 
   private int profile(String file, Question question, Report report, PrintWriter out) {

@@ -1,0 +1,63 @@
+package memprof.cli;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import memprof.core.analysis.LayerCost;
+import memprof.core.analysis.Measurement;
+
+/** The figures that {@code max-growth} compares with. */
+record Baseline(SortedMap<Key, Net> nets) {
+  static final Baseline EMPTY = new Baseline(Collections.emptySortedMap());
+
+  record Key(String entry, String file) implements Comparable<Key> {
+    static Key of(CheckTarget target) {
+      return new Key(target.entry().key(), target.file());
+    }
+
+    @Override
+    public int compareTo(Key other) {
+      return Comparator.comparing(Key::entry).thenComparing(Key::file).compare(this, other);
+    }
+  }
+
+  /** A net's tensor bytes, and what the layers of each name hold of them. */
+  record Net(long tensorBytes, SortedMap<String, Long> layers) {
+    static Net of(Measurement measurement) {
+      SortedMap<String, Long> layers = new TreeMap<>();
+      for (LayerCost cost : LayerCost.costliest(measurement, Integer.MAX_VALUE)) {
+        layers.merge(cost.layer().name(), cost.bytes(), Math::addExact);
+      }
+      return new Net(measurement.tensorBytes(), layers);
+    }
+
+    /** The layers that hold more than they did, with the increase, largest first. */
+    List<Map.Entry<String, Long>> growthSince(Net before) {
+      List<Map.Entry<String, Long>> grown = new ArrayList<>();
+      layers.forEach(
+          (name, bytes) -> {
+            long increase = bytes - before.layers.getOrDefault(name, 0L);
+            if (increase > 0) {
+              grown.add(Map.entry(name, increase));
+            }
+          });
+      grown.sort(Map.Entry.<String, Long>comparingByValue().reversed());
+      return grown;
+    }
+  }
+
+  Optional<Net> find(CheckTarget target) {
+    return Optional.ofNullable(nets.get(Key.of(target)));
+  }
+
+  Baseline with(Map<Key, Net> newer) {
+    SortedMap<Key, Net> all = new TreeMap<>(nets);
+    all.putAll(newer);
+    return new Baseline(all);
+  }
+}
