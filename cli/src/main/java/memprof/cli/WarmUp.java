@@ -1,0 +1,55 @@
+package memprof.cli;
+
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Runs the usual commands on the samples and discards the output. The launcher puts the classes
+ * that this loads into its class-data archive.
+ */
+final class WarmUp {
+  /** A word with a dot in it is a file among the samples. */
+  private static final List<String> COMMANDS =
+      List.of(
+          "--version",
+          "--help",
+          "alexnet-solver.prototxt resnet18.prototxt --gpu 2GB",
+          "lenet.prototxt --gpu T4 --plan --format json",
+          "lenet.prototxt --format csv",
+          "resnet18.onnx convnet.json --gpu 11GB --batch 2",
+          "llama_small.onnx --dim sequence=8 --budget 1GB --format markdown",
+          "llama_small.onnx --dim sequence=8 --phase train --optimizer adam --gpu 24GB",
+          "resnet18.onnx --phase train --gpu 1GB",
+          "check memprof.yaml --only lenet.prototxt",
+          "diff lenet.prototxt fcn-hd.prototxt");
+
+  private WarmUp() {}
+
+  /** Takes the folder of samples. */
+  public static void main(String[] args) {
+    var unused = Terminal.detect();
+    run(Path.of(args[0]));
+  }
+
+  /** Gives the commands' exit codes. */
+  static List<Integer> run(Path samples) {
+    return COMMANDS.stream()
+        .map(
+            command ->
+                Arrays.stream(command.split(" ", -1))
+                    .map(word -> word.contains(".") ? samples.resolve(word).toString() : word)
+                    .toArray(String[]::new))
+        .map(words -> Main.run(words, silentConsole()))
+        .toList();
+  }
+
+  static Console silentConsole() {
+    PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
+    return new Console(InputStream.nullInputStream(), nowhere, nowhere, Terminal.PLAIN, Map.of());
+  }
+}

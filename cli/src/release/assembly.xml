@@ -1,0 +1,43 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- The release archive. It has the layout that scripts/install gives a prefix. -->
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>release</id>
+  <formats>
+    <format>tar.gz</format>
+    <format>zip</format>
+  </formats>
+  <files>
+    <file>
+      <source>src/release/bin/memprof</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
+      <source>src/release/bin/memprof.cmd</source>
+      <outputDirectory>bin</outputDirectory>
+    </file>
+    <file>
+      <source>src/release/lib/memprof/launch.sh</source>
+      <outputDirectory>lib/memprof</outputDirectory>
+    </file>
+    <file>
+      <source>${project.build.directory}/memprof.jar</source>
+      <outputDirectory>lib/memprof</outputDirectory>
+    </file>
+  </files>
+  <fileSets>
+    <fileSet>
+      <directory>${project.build.directory}/share</directory>
+      <outputDirectory>share</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/..</directory>
+      <outputDirectory>share/memprof</outputDirectory>
+      <includes>
+        <include>README.md</include>
+        <include>docs/**</include>
+        <include>samples/**</include>
+      </includes>
+    </fileSet>
+  </fileSets>
+</assembly>

@@ -1,0 +1,95 @@
+# shellcheck shell=sh
+# Starts memprof's jar. The checkout's launcher and the installed one both source this file.
+#
+# Most of a short run goes on loading classes, so the first run saves them in a class-data archive.
+# That only saves time: the JVM checks an archive against the jar and itself, and does without it.
+
+fail() {
+  printf 'memprof: %s\n' "$1" >&2
+  exit 3
+}
+
+find_java() {
+  java=$(command -v "${JAVA_HOME:+$JAVA_HOME/bin/}java") ||
+    fail "needs Java 17 or newer; put java on PATH or set JAVA_HOME"
+}
+
+# An older JVM would exit with 1, which means "does not fit".
+require_java_17() {
+  major=$("$java" -version 2>&1 </dev/null | sed -n 's/.* version "\(1\.\)\{0,1\}\([0-9][0-9]*\).*/\2/p')
+  [ "${major:-17}" -ge 17 ] || fail "needs Java 17 or newer, but $java is Java $major; set JAVA_HOME"
+}
+
+# make_archive JAR SAMPLES. A static archive, since Java 17's dynamic one skips picocli's classes.
+make_archive() (
+  exec </dev/null >/dev/null 2>&1
+  work=$(mktemp -d "$archive.XXXXXX") || exit
+  trap 'rm -rf "$work"' EXIT
+  trap 'rm -f "$stamp_file"; exit 1' HUP INT TERM
+  "$java" -XX:TieredStopAtLevel=1 "-XX:DumpLoadedClassList=$work/classes" \
+    -cp "$1" memprof.cli.WarmUp "$2" &&
+    "$java" ${collector:+"$collector"} -Xshare:dump "-XX:SharedClassListFile=$work/classes" \
+      "-XX:SharedArchiveFile=$work/archive" -cp "$1" &&
+    mv -f "$work/archive" "$archive"
+)
+
+# is_settled JAR: whether the archive is up to date, or another run is making it, or making it
+# failed within the last day.
+is_settled() {
+  # shellcheck disable=SC3013 # POSIX has had -nt since 2024, and every shell for longer.
+  [ "$(cat "$stamp_file" 2>/dev/null)" = "$stamp" ] && ! [ "$1" -nt "$stamp_file" ] &&
+    { [ -f "$archive" ] || [ -z "$(find "$stamp_file" -mtime +0)" ]; }
+}
+
+# prepare_archive JAR SAMPLES: names the archive for this jar and this JVM, and makes it if need be.
+prepare_archive() {
+  archive=
+  cache=${MEMPROF_CACHE-${XDG_CACHE_HOME:-${HOME:-/dev/null}/.cache}/memprof}
+  # The JVM reads a colon as the start of a second archive's name.
+  case $cache in '' | *:*) return ;; esac
+  key=$(printf '%s\n' "$1" "$java" | cksum)
+  archive=$cache/memprof-${key%% *}.jsa
+  stamp_file=$archive.stamp
+  stamp=$(LC_ALL=C TZ=UTC0 ls -lLin -- "$1" "$java")
+  if is_settled "$1"; then
+    return
+  fi
+  if ! mkdir -p -- "$cache" 2>/dev/null || [ ! -w "$cache" ]; then
+    archive=
+    return
+  fi
+  require_java_17
+  # The stamp comes first, so that the runs that start meanwhile go without rather than wait.
+  if (rm -f "$archive" && printf '%s\n' "$stamp" >"$stamp_file") 2>/dev/null; then
+    [ ! -t 2 ] || echo "memprof: preparing a faster start, once" >&2
+    # Archives of jars and JVMs that are gone would pile up. One still in use is made again.
+    find "$cache" -maxdepth 1 -name 'memprof-*.jsa*' -mtime +90 -exec rm -rf {} + 2>/dev/null || true
+    make_archive "$1" "$2" || true
+  fi
+}
+
+# launch JAR SAMPLES ARGUMENT...
+launch() {
+  jar=$1
+  samples=$2
+  shift 2
+  find_java
+  # The serial collector starts fastest, but the JVM refuses to be given two.
+  case ${JAVA_TOOL_OPTIONS-}${JDK_JAVA_OPTIONS-}${_JAVA_OPTIONS-} in
+    *+UseG1GC* | *+UseParallelGC* | *+UseZGC* | *+UseShenandoahGC*) collector= ;;
+    *) collector=-XX:+UseSerialGC ;;
+  esac
+  set -- -jar "$jar" "$@"
+  # In the C locale, which containers start in, Java can open only files with ASCII names.
+  case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in
+    C | POSIX)
+      export LC_ALL=C.UTF-8
+      set -- -Dstdout.encoding=US-ASCII "$@"
+      ;;
+  esac
+  prepare_archive "$jar" "$samples"
+  [ ! -f "$archive" ] || set -- -Xshare:auto "-XX:SharedArchiveFile=$archive" "$@"
+  # By default the JVM logs its warnings to standard output, where they would spoil a report.
+  exec "$java" -XX:+DisplayVMOutputToStderr -Xlog:disable '-Xlog:all=warning,cds*=off:stderr' \
+    -XX:-UsePerfData -XX:TieredStopAtLevel=1 ${collector:+"$collector"} "$@"
+}
