@@ -67,6 +67,17 @@ class VerdictTest {
   }
 
   @Test
+  void theDimensionToMaximiseNeedsNoStartingValue() {
+    Path llama = Cli.sample("llama_small.onnx");
+    JsonNode seeded =
+        Cli.json(llama, "--budget", "1GB", "--fit", "sequence", "--dim", "sequence=8");
+    JsonNode bare = Cli.json(llama, "--budget", "1GB", "--fit", "sequence");
+    assertThat(bare.at("/fit/largest")).isEqualTo(seeded.at("/fit/largest"));
+    assertThat(bare.get("notes").toString()).contains("sequence=" + bare.at("/fit/largest/value"));
+    assertThat(Cli.error(llama, "--budget", "1GB", "--fit", "seqence")).contains("sequence");
+  }
+
+  @Test
   void theElementLimitCapsTheBatch() {
     JsonNode fit =
         Cli.json(

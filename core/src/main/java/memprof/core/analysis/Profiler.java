@@ -13,6 +13,7 @@ import memprof.core.advice.Advisor;
 import memprof.core.advice.Occasion;
 import memprof.core.definition.Binding;
 import memprof.core.definition.Definition;
+import memprof.core.definition.Setting;
 import memprof.core.gpu.Cards;
 import memprof.core.gpu.Gpu;
 import memprof.core.memory.Buffer;
@@ -30,7 +31,9 @@ public final class Profiler {
 
   public static Profile profile(String file, Definition definition, Question question) {
     try {
-      return answer(file, definition, question);
+      return isAxisUnbound(definition, question)
+          ? answerAtLargest(file, definition, question)
+          : answer(file, definition, question, List.of());
     } catch (InputException e) {
       throw e.at(Position.of(file));
     } catch (ArithmeticException e) {
@@ -38,7 +41,39 @@ public final class Profiler {
     }
   }
 
-  private static Profile answer(String file, Definition definition, Question question) {
+  /** Whether --fit names a dimension, and the net can't be bound without a value for it. */
+  private static boolean isAxisUnbound(Definition definition, Question question) {
+    if (Set.of(Largest.BATCH, Largest.IMAGE).contains(question.axis())
+        || !definition.settings().contains(Setting.DIMENSIONS)
+        || question.settings().map(Setting.DIMENSIONS).containsKey(question.axis())) {
+      return false;
+    }
+    try {
+      Reruns.measure(definition, question);
+      return false;
+    } catch (InputException unbound) {
+      return true;
+    }
+  }
+
+  private static Profile answerAtLargest(String file, Definition definition, Question question) {
+    String axis = question.axis();
+    long value =
+        Math.max(1, new Reruns(definition, question.withDimension(axis, 1)).largest(axis).value());
+    Note note =
+        Note.assumption(
+            "The figures are for "
+                + axis
+                + "="
+                + value
+                + ", where the search ended; --dim "
+                + axis
+                + "=N changes that.");
+    return answer(file, definition, question.withDimension(axis, value), List.of(note));
+  }
+
+  private static Profile answer(
+      String file, Definition definition, Question question, List<Note> assumed) {
     Reruns reruns = new Reruns(definition, question);
     Measurement base = reruns.base();
     Optional<Plans> plans =
@@ -60,7 +95,7 @@ public final class Profiler {
         smallestCards(base),
         plans,
         Advisor.advise(new Occasion(definition, question, base, fit.map(Fit::batch))),
-        notes(base, plans));
+        notes(base, plans, assumed));
   }
 
   private static Fit fit(Reruns reruns, String axis) {
@@ -95,8 +130,9 @@ public final class Profiler {
         .toList();
   }
 
-  private static List<Note> notes(Measurement base, Optional<Plans> plans) {
+  private static List<Note> notes(Measurement base, Optional<Plans> plans, List<Note> assumed) {
     Set<Note> notes = new LinkedHashSet<>(base.binding().notes());
+    notes.addAll(assumed);
     plans.ifPresent(found -> notes.addAll(found.notes()));
     base.limits().gpu().ifPresent(gpu -> notes.addAll(gpu.notes()));
     if (base.limits().gpu().isPresent() && !isOnDevice(base)) {

@@ -1,6 +1,10 @@
 package memprof.core.analysis;
 
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import memprof.core.definition.DimensionSum;
+import memprof.core.definition.Setting;
 import memprof.core.definition.Settings;
 
 /**
@@ -18,6 +22,12 @@ public record Question(
 
   public Question with(Settings others) {
     return new Question(others, limits, axis, plan, keep);
+  }
+
+  Question withDimension(String name, long value) {
+    Map<String, DimensionSum> bound = new LinkedHashMap<>(settings.map(Setting.DIMENSIONS));
+    bound.put(name, DimensionSum.of(value));
+    return with(settings.with(Setting.DIMENSIONS, bound));
   }
 
   public Question planned(List<String> kept) {

@@ -1,14 +1,12 @@
 package memprof.core.analysis;
 
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
 import memprof.core.InputException;
 import memprof.core.definition.Definition;
-import memprof.core.definition.DimensionSum;
 import memprof.core.definition.Setting;
 import memprof.core.definition.Settings;
 import org.jspecify.annotations.Nullable;
@@ -91,11 +89,7 @@ public final class Reruns {
       return Search.largest(
           axis,
           current,
-          value -> {
-            Map<String, DimensionSum> bound = new LinkedHashMap<>(settings.map(Setting.DIMENSIONS));
-            bound.put(axis, DimensionSum.of(value));
-            return at(settings.with(Setting.DIMENSIONS, bound)).headroom();
-          });
+          value -> measure(definition, question.withDimension(axis, value)).headroom());
     }
     if (!axis.equals(Largest.IMAGE)) {
       List<String> choices = new ArrayList<>(List.of(Largest.BATCH, Largest.IMAGE));
