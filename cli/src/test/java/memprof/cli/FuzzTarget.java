@@ -1,0 +1,61 @@
+package memprof.cli;
+
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import memprof.core.Bytes;
+import memprof.core.InputException;
+import memprof.core.analysis.Largest;
+import memprof.core.analysis.Limits;
+import memprof.core.analysis.Profile;
+import memprof.core.analysis.Profiler;
+import memprof.core.analysis.Question;
+import memprof.core.definition.Definition;
+import memprof.core.definition.Setting;
+import memprof.core.definition.Settings;
+import memprof.core.graph.Phase;
+import memprof.formats.Formats;
+import memprof.formats.Source;
+
+/**
+ * What scripts/fuzz hands to Jazzer: any bytes must give a profile or an {@link InputException}.
+ */
+public final class FuzzTarget {
+  private static final Limits LIMITS =
+      new Limits(Optional.empty(), OptionalLong.of(Bytes.GIB), OptionalLong.empty());
+
+  private FuzzTarget() {}
+
+  public static void fuzzerTestOneInput(byte[] input) {
+    Definition definition;
+    try {
+      definition = Formats.read(Source.of("input", input).withoutDataSets());
+    } catch (InputException refused) {
+      return;
+    }
+    for (Phase phase : Phase.values()) {
+      Settings settings =
+          definition.settings().contains(Setting.PHASE)
+              ? Settings.NONE.with(Setting.PHASE, phase)
+              : Settings.NONE;
+      try {
+        Profile profile =
+            Profiler.profile(
+                "input",
+                definition,
+                new Question(settings, LIMITS, Largest.BATCH).planned(List.of()));
+        new TextReport(new Display(Terminal.PLAIN, false), OptionalLong.empty())
+            .write(profile, new PrintWriter(Writer.nullWriter()));
+        if (profile.correctedBytes() < 0
+            || profile.correctedBytes() > profile.naiveBytes()
+            || profile.measurement().tensorBytes() < 0) {
+          throw new AssertionError("a figure has wrapped");
+        }
+      } catch (InputException refused) {
+        // The other phase may still be valid.
+      }
+    }
+  }
+}
