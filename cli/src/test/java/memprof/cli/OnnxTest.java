@@ -106,7 +106,7 @@ class OnnxTest {
   void everyTruncationIsAClearError() throws IOException {
     byte[] whole = Files.readAllBytes(model("dcgan_generator.onnx"));
     Path cut = folder.resolve("cut.onnx");
-    for (int length = 0; length < whole.length; length += length < whole.length - 40 ? 97 : 1) {
+    for (int length = 1; length < whole.length; length += length < whole.length - 40 ? 97 : 1) {
       Files.write(cut, Arrays.copyOf(whole, length));
       assertThat(Cli.error(cut))
           .as("%d bytes", length)

@@ -19,12 +19,13 @@ public final class Formats {
 
   public static Definition read(Source source) {
     try {
+      source.refuseIfForeign();
       for (Format format : all()) {
         if (format.recognises(source)) {
           return format.read(source);
         }
       }
-      throw new InputException("this is not a net definition in any format that memprof reads");
+      throw new InputException(ForeignFiles.guess(source));
     } catch (InputException e) {
       throw e.at(source.position());
     } catch (ArithmeticException e) {

@@ -69,6 +69,20 @@ public final class Source {
     }
   }
 
+  /** A net that another file or an option names, refused if it plainly is something else. */
+  public static Source ofNet(Path path) {
+    Source source = of(path);
+    source.refuseIfForeign();
+    return source;
+  }
+
+  void refuseIfForeign() {
+    Optional<String> diagnosis = ForeignFiles.bySignature(this);
+    if (diagnosis.isPresent()) {
+      throw new InputException(position(), diagnosis.get());
+    }
+  }
+
   /** Takes in a stream that can be read only once, such as a pipe. */
   public static Source of(String name, InputStream once) {
     try {

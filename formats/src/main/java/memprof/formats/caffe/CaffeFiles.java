@@ -86,7 +86,7 @@ final class CaffeFiles {
                             + written
                             + "' is not in the solver's folder, a folder above it, or the working folder;"
                             + " correct the path, or profile the net itself"));
-    Source source = Source.of(path);
+    Source source = Source.ofNet(path);
     if (isSolver(source)) {
       throw new InputException(
           place, "'" + written + "' is a solver, not a net; name the file that holds the layers");

@@ -37,7 +37,7 @@ final class InitNets {
   }
 
   private static NetDef read(Path path) {
-    Source source = Source.of(path);
+    Source source = Source.ofNet(path);
     if (!new Caffe2Format().recognises(source)) {
       throw new InputException(
           source.position(), "this is not a Caffe2 net, so it can't be the init net (--init)");

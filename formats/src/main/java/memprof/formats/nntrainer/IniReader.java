@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import memprof.core.Bytes;
 import memprof.core.InputException;
 import memprof.core.Position;
 import memprof.formats.Source;
@@ -15,6 +16,9 @@ import memprof.formats.Source;
  * its last value, and a reopened section is merged into its first appearance.
  */
 final class IniReader {
+  private static final int MAX_LINES = 2_000_000;
+  private static final int MAX_SECTIONS = 250_000;
+
   private IniReader() {}
 
   /** Whether the first line that is not a comment is a section's heading. */
@@ -36,7 +40,7 @@ final class IniReader {
     Map<String, Position> headings = new LinkedHashMap<>();
     Map<String, Map<String, Section.Entry>> entries = new HashMap<>();
     Map<String, Section.Entry> current = null;
-    List<String> lines = source.text().lines().toList();
+    List<String> lines = linesOf(source);
     int next = 0;
     while (next < lines.size()) {
       String raw = lines.get(next++);
@@ -71,6 +75,21 @@ final class IniReader {
         (name, place) ->
             sections.put(name, new Section(name, place, entries.getOrDefault(name, Map.of()))));
     return sections;
+  }
+
+  private static List<String> linesOf(Source source) {
+    String text = source.text();
+    if (text.lines().count() > MAX_LINES
+        || text.lines().filter(line -> line.stripLeading().startsWith("[")).count()
+            > MAX_SECTIONS) {
+      throw new InputException(
+          "the file is over memprof's limit of "
+              + Bytes.grouped(MAX_LINES)
+              + " lines or "
+              + Bytes.grouped(MAX_SECTIONS)
+              + " sections");
+    }
+    return text.lines().toList();
   }
 
   private static boolean isBlankOrComment(String line) {

@@ -125,7 +125,7 @@ record ModelFile(
                 () ->
                     section.fault(
                         "backbone", "backbone '" + file + "' is not found beside the model"));
-    Source source = Source.of(path);
+    Source source = Source.ofNet(path);
     Map<String, Section> layers = new LinkedHashMap<>();
     try {
       addLayers(model, IniReader.read(source), depth + 1, layers);

@@ -20,8 +20,11 @@ public final class BinaryReader {
   private final CodedInputStream in;
   private final Position position;
   private final UnaryOperator<Message> trim;
+  private final ValueBudget budget;
 
-  private BinaryReader(CodedInputStream in, Position position, UnaryOperator<Message> trim) {
+  private BinaryReader(
+      CodedInputStream in, Position position, UnaryOperator<Message> trim, ValueBudget budget) {
+    this.budget = budget;
     this.in = in;
     this.position = position;
     this.trim = trim;
@@ -36,12 +39,17 @@ public final class BinaryReader {
     if (source.size() > Integer.MAX_VALUE) {
       throw new InputException(source.position(), "a protobuf file can't be larger than 2 GiB");
     }
+    return ValueBudget.read(budget -> read(source, type, trim, budget));
+  }
+
+  private static Message read(
+      Source source, MessageType type, UnaryOperator<Message> trim, ValueBudget budget) {
     try (InputStream stream = source.open()) {
       CodedInputStream in = CodedInputStream.newInstance(stream, BUFFER_BYTES);
       try {
         // Seeking past the end of a file succeeds, so only this limit shows that it is cut short.
         in.pushLimit((int) source.size());
-        return new BinaryReader(in, source.position(), trim).message(type, 0);
+        return new BinaryReader(in, source.position(), trim, budget).message(type, 0);
       } catch (InvalidProtocolBufferException e) {
         throw new InputException(
             source.position(),
@@ -61,7 +69,7 @@ public final class BinaryReader {
       throw new InputException(
           position, "messages nest more than " + TextReader.MAX_DEPTH + " deep");
     }
-    Message.Builder message = new Message.Builder(type, position);
+    Message.Builder message = new Message.Builder(type, position, budget);
     for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
       Field field = type.find(WireFormat.getTagFieldNumber(tag));
       int wireType = WireFormat.getTagWireType(tag);

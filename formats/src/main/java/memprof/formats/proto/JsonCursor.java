@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
+import memprof.core.Bytes;
 import memprof.core.InputException;
 import memprof.core.Position;
 import memprof.formats.Source;
@@ -65,6 +66,29 @@ public final class JsonCursor {
       }
     } catch (IOException e) {
       throw source.unreadable(e);
+    }
+  }
+
+  /** Refuses a file with too many items, before a reader that keeps them all sees it. */
+  public static void checkSize(Source source) {
+    if (source.size() > Source.MAX_TEXT_BYTES) {
+      throw new InputException(
+          "a text definition may have at most " + Bytes.format(Source.MAX_TEXT_BYTES));
+    }
+    if (source.size() > ValueBudget.MAX_REPEATS) {
+      peek(
+          source,
+          json -> {
+            while (json.parser.nextToken() != null) {
+              if (json.parser.getParsingContext().getEntryCount() > ValueBudget.MAX_REPEATS) {
+                throw new InputException(
+                    "a list or object has over "
+                        + Bytes.grouped(ValueBudget.MAX_REPEATS)
+                        + " items, which is memprof's limit");
+              }
+            }
+            return source;
+          });
     }
   }
 

@@ -11,14 +11,19 @@ public final class JsonReader {
 
   private final JsonCursor json;
   private final Consumer<UnknownField> onUnknown;
+  private final ValueBudget budget;
 
-  private JsonReader(JsonCursor json, Consumer<UnknownField> onUnknown) {
+  private JsonReader(JsonCursor json, Consumer<UnknownField> onUnknown, ValueBudget budget) {
+    this.budget = budget;
     this.json = json;
     this.onUnknown = onUnknown;
   }
 
   public static Message read(Source source, MessageType type, Consumer<UnknownField> onUnknown) {
-    return JsonCursor.read(source, json -> new JsonReader(json, onUnknown).message(type, 0));
+    return ValueBudget.read(
+        budget ->
+            JsonCursor.read(
+                source, json -> new JsonReader(json, onUnknown, budget).message(type, 0)));
   }
 
   private Message message(MessageType type, int depth) throws IOException {
@@ -26,11 +31,11 @@ public final class JsonReader {
       throw new InputException("messages nest more than " + TextReader.MAX_DEPTH + " deep");
     }
     json.requireObject();
-    Message.Builder message = new Message.Builder(type, json.position());
+    Message.Builder message = new Message.Builder(type, json.position(), budget);
     while (json.nextKey()) {
       Field field = type.find(declaredName(json.key()));
       if (field == null) {
-        onUnknown.accept(new UnknownField(type, json.key(), json.position()));
+        budget.report(new UnknownField(type, json.key(), json.position()), onUnknown);
       }
       if (field == null || field.type() == Field.Type.SKIP || json.atNull()) {
         json.skip();

@@ -6,6 +6,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import memprof.core.Bytes;
+import memprof.core.InputException;
 import memprof.core.Position;
 import org.jspecify.annotations.Nullable;
 
@@ -157,12 +159,23 @@ public final class Message {
 
   /** Collects a message's values. Of a field that is not repeated, the last value counts. */
   public static final class Builder {
+    /** Small messages, which are nearly all, need no table of counts. */
+    private static final int UNCOUNTED = 100;
+
     private final MessageType type;
     private final Position position;
     private final List<Entry> entries = new ArrayList<>();
-    private @Nullable Map<String, Integer> bulkCounts;
+    private final @Nullable ValueBudget budget;
+    private int added;
+    private @Nullable Map<String, Integer> counts;
 
     public Builder(MessageType type, Position position) {
+      this(type, position, null);
+    }
+
+    /** For a reader, whose input may be of any size. */
+    Builder(MessageType type, Position position, @Nullable ValueBudget budget) {
+      this.budget = budget;
       this.type = type;
       this.position = position;
     }
@@ -174,8 +187,7 @@ public final class Message {
 
     void add(Field field, Object value, int line, int column) {
       if (field.bulk()) {
-        int count =
-            bulkCounts().merge(field.name(), 1, (a, b) -> Math.min(a + b, MAX_BULK_VALUES + 2));
+        int count = counts().merge(field.name(), 1, (a, b) -> Math.min(a + b, MAX_BULK_VALUES + 2));
         if (count > MAX_BULK_VALUES + 1) {
           return;
         }
@@ -185,7 +197,21 @@ public final class Message {
           return;
         }
       }
-      entries.add(new Entry(field, value, line, column));
+      if (budget != null
+          && ++added > UNCOUNTED
+          && !field.bulk()
+          && counts().merge(field.name(), 1, Integer::sum) > ValueBudget.MAX_REPEATS) {
+        throw new InputException(
+            position,
+            "'"
+                + field.name()
+                + "' is given over "
+                + Bytes.grouped(ValueBudget.MAX_REPEATS)
+                + " times, which is memprof's limit");
+      }
+      if (budget == null || budget.admit(value)) {
+        entries.add(new Entry(field, value, line, column));
+      }
     }
 
     public Builder addAll(String field, List<?> values) {
@@ -207,7 +233,7 @@ public final class Message {
     void drop(Field field) {
       clear(field.name());
       entries.add(new Entry(field, DROPPED, 0, 0));
-      bulkCounts().put(field.name(), MAX_BULK_VALUES + 2);
+      counts().put(field.name(), MAX_BULK_VALUES + 2);
     }
 
     boolean has(Field field) {
@@ -223,11 +249,11 @@ public final class Message {
       return new Message(type, position, List.copyOf(entries));
     }
 
-    private Map<String, Integer> bulkCounts() {
-      if (bulkCounts == null) {
-        bulkCounts = new HashMap<>();
+    private Map<String, Integer> counts() {
+      if (counts == null) {
+        counts = new HashMap<>();
       }
-      return bulkCounts;
+      return counts;
     }
   }
 }

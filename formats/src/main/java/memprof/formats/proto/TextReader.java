@@ -5,7 +5,6 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import memprof.core.InputException;
 import memprof.core.Position;
 import org.jspecify.annotations.Nullable;
@@ -18,21 +17,31 @@ public final class TextReader {
   /** Protobuf's own limit on nesting. */
   static final int MAX_DEPTH = 100;
 
+  private static final int REMEMBERED_STRINGS = 4096;
+
   private final Tokenizer tokens;
   private final Consumer<UnknownField> onUnknown;
+  private final ValueBudget budget;
   private final Map<String, String> seenStrings = new HashMap<>();
 
-  private TextReader(Tokenizer tokens, Consumer<UnknownField> onUnknown) {
+  private TextReader(Tokenizer tokens, Consumer<UnknownField> onUnknown, ValueBudget budget) {
+    this.budget = budget;
     this.tokens = tokens;
     this.onUnknown = onUnknown;
   }
 
   public static Message read(
       String file, String text, MessageType type, Consumer<UnknownField> onUnknown) {
-    TextReader reader = new TextReader(new Tokenizer(file, text), onUnknown);
-    Message.Builder root = new Message.Builder(type, Position.of(file));
-    while (reader.tokens.type() != Tokenizer.Type.END) {
-      reader.field(type, root, 0);
+    return ValueBudget.read(
+        budget ->
+            new TextReader(new Tokenizer(file, text), onUnknown, budget)
+                .root(type, Position.of(file)));
+  }
+
+  private Message root(MessageType type, Position place) {
+    Message.Builder root = new Message.Builder(type, place, budget);
+    while (tokens.type() != Tokenizer.Type.END) {
+      field(type, root, 0);
     }
     return root.build();
   }
@@ -41,7 +50,7 @@ public final class TextReader {
   public static Set<String> topLevelFields(String text) {
     Set<String> names = new LinkedHashSet<>();
     try {
-      TextReader reader = new TextReader(new Tokenizer("", text), unknown -> {});
+      TextReader reader = new TextReader(new Tokenizer("", text), unknown -> {}, new ValueBudget());
       while (reader.tokens.type() != Tokenizer.Type.END) {
         String name = reader.fieldName();
         if (reader.tokens.at(':') || reader.atMessage()) {
@@ -61,7 +70,7 @@ public final class TextReader {
     String name = fieldName();
     Field field = owner == null ? null : owner.find(name);
     if (owner != null && field == null) {
-      onUnknown.accept(new UnknownField(owner, name, place));
+      budget.report(new UnknownField(owner, name, place), onUnknown);
     }
     if (field != null && field.type() == Field.Type.SKIP) {
       field = null;
@@ -129,17 +138,26 @@ public final class TextReader {
     Object value;
     if (field.type() == Field.Type.MESSAGE) {
       MessageType type = owner.typeOf(field);
-      Message.Builder inner = new Message.Builder(type, place);
+      Message.Builder inner = new Message.Builder(type, place, budget);
       body(type, inner, place, depth + 1);
       value = inner.build();
     } else {
       value = TextScalars.read(tokens, owner, field);
       if (value instanceof String text) {
-        value = seenStrings.computeIfAbsent(text, Function.identity());
+        value = deduplicate(text);
       }
     }
     Position.Point point = place.point().orElseThrow();
     into.add(field, value, point.line(), point.column());
+  }
+
+  /** Types and blob names recur within a few lines, so a short memory finds most repeats. */
+  private String deduplicate(String text) {
+    if (seenStrings.size() == REMEMBERED_STRINGS) {
+      seenStrings.clear();
+    }
+    String earlier = seenStrings.putIfAbsent(text, text);
+    return earlier == null ? text : earlier;
   }
 
   private void skipValue(Position place, int depth) {

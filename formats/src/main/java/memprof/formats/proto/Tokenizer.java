@@ -74,7 +74,7 @@ final class Tokenizer {
   InputException expected(String what) {
     String found =
         type == Type.END
-            ? "the end of the file"
+            ? "the end of the file, which may be cut short"
             : "'" + text.substring(start, Math.min(offset, start + QUOTED_LENGTH)) + "'";
     return new InputException(position(), "expected " + what + ", found " + found);
   }

@@ -25,6 +25,7 @@ public final class Simulation {
   }
 
   public static Simulation inference(Net net, CaffeRuntime runtime) {
+    WorkLimits.check(net, List.of());
     NetRun run = new NetRun(net, new Heap(runtime), new Cudnn(runtime), Owner.MAIN_NET);
     forward(run);
     run.outputs().forEach(output -> run.heap().need(output.data()));
@@ -32,6 +33,7 @@ public final class Simulation {
   }
 
   public static Simulation training(Net net, Training training, CaffeRuntime runtime) {
+    WorkLimits.check(net, training.testNets());
     Heap heap = new Heap(runtime);
     NetRun run = new NetRun(net, heap, new Cudnn(runtime), Owner.MAIN_NET);
     List<NetRun> tests =

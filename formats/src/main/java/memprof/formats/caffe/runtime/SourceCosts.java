@@ -2,14 +2,12 @@ package memprof.formats.caffe.runtime;
 
 import java.util.Map;
 import java.util.function.Consumer;
-import memprof.core.Bytes;
 import memprof.core.InputException;
 import memprof.core.memory.Kind;
 
 /** What data layers hold. Mirrors {@code layers/base_data_layer.cpp} and its subclasses. */
 final class SourceCosts {
   private static final long DEFAULT_PREFETCH = 4;
-  private static final long MOST_PREFETCH = 10_000;
 
   private SourceCosts() {}
 
@@ -33,8 +31,8 @@ final class SourceCosts {
   /** A queue of whole batches, from which the tops borrow one. */
   static void prefetching(Usage layer, String blockName, int meanCopies) {
     long depth = layer.block("data_param").integer("prefetch", DEFAULT_PREFETCH);
-    if (depth < 1 || depth > MOST_PREFETCH) {
-      throw new InputException("prefetch must be from 1 to " + Bytes.grouped(MOST_PREFETCH));
+    if (depth < 1) {
+      throw new InputException("prefetch must be above 0");
     }
     for (int top = 0; top < layer.tops().size(); top++) {
       for (int copy = 0; copy < depth; copy++) {

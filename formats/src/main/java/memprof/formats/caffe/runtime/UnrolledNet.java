@@ -4,8 +4,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
-import memprof.core.Bytes;
-import memprof.core.InputException;
 import memprof.core.Position;
 import memprof.core.definition.Settings;
 import memprof.core.graph.Shape;
@@ -31,8 +29,6 @@ final class UnrolledNet {
   static final String STATIC_INPUT = "static";
   static final String OUTPUT = "out";
 
-  private static final long MOST_STEPS = 10_000;
-
   private final Node node;
   private final Layout layout;
   private final Position place;
@@ -45,13 +41,7 @@ final class UnrolledNet {
   }
 
   static Net build(Node node, Layout layout) {
-    if (layout.steps() > MOST_STEPS) {
-      throw InputException.tooLarge(
-          "memprof unrolls at most "
-              + Bytes.grouped(MOST_STEPS)
-              + " time steps, found "
-              + Bytes.grouped(layout.steps()));
-    }
+
     UnrolledNet unrolled = new UnrolledNet(node, layout);
     unrolled.addAll();
     return NetBuilder.build(

@@ -26,6 +26,11 @@ public final class NetSpec {
     if (layers.isEmpty()) {
       throw new InputException(net.position(), "the net has no layers");
     }
+    for (LayerSpec layer : layers) {
+      if (layer.type().isEmpty()) {
+        throw layer.fault("it has no type");
+      }
+    }
   }
 
   private NetSpec(Message message, List<LayerSpec> layers) {

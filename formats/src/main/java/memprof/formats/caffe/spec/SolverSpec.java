@@ -18,6 +18,8 @@ import memprof.formats.proto.Message;
  * @param tests one for each test net that Caffe keeps resident
  */
 public record SolverSpec(Message message, Member train, List<Member> tests) {
+  private static final int MOST_TEST_NETS = 64;
+
   /** A net, and the solver's {@code train_state} or {@code test_state} for it. */
   public record Member(NetSpec net, Message state) {
     public NetState stateIn(Phase phase) {
@@ -44,6 +46,12 @@ public record SolverSpec(Message message, Member train, List<Member> tests) {
         source.endsWith("_param")
             ? new NetSpec(solver.message(source))
             : nets.apply(solver.string(source, ""), solver.position(source));
+    if (Math.max(solver.integers("test_iter").size(), solver.strings("test_net").size())
+        > MOST_TEST_NETS) {
+      throw new InputException(
+          solver.position(),
+          "the solver is over memprof's limit of " + MOST_TEST_NETS + " test nets");
+    }
     List<NetSpec> testNets = new ArrayList<>();
     solver.messages("test_net_param").forEach(net -> testNets.add(new NetSpec(net)));
     solver

@@ -68,6 +68,7 @@ final class HandWrittenReader {
   }
 
   static Model read(Source source) {
+    JsonCursor.checkSize(source);
     return JsonCursor.read(source, json -> new HandWrittenReader(json).model());
   }
 

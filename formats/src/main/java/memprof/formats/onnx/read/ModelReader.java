@@ -58,9 +58,7 @@ public final class ModelReader {
   }
 
   private static Model binary(Source source) {
-    if (source.headText().startsWith("version https://git-lfs")) {
-      throw new InputException("this is a Git LFS pointer, not the model; run 'git lfs pull'");
-    }
+
     Message model = BinaryReader.read(source, Fields.MODEL, TensorDecoder::withoutWeights);
     if (!model.has("graph") || !model.has("opset_import")) {
       throw new InputException(
@@ -87,9 +85,9 @@ public final class ModelReader {
         && !Collections.disjoint(TextReader.topLevelFields(text), TEXT_FIELDS)) {
       return Form.TEXT;
     }
-    // A damaged model still deserves ONNX's error, unless it is text that another format may own.
+    // A damaged model still deserves ONNX's error, unless it is text, which may be anything.
     boolean named = source.name().toLowerCase(Locale.ROOT).endsWith(".onnx");
-    return named && TextReader.topLevelFields(text).isEmpty() ? Form.BINARY : Form.OTHER;
+    return named && text.chars().anyMatch(c -> c < '\t') ? Form.BINARY : Form.OTHER;
   }
 
   private static void refuse(UnknownField field) {
