@@ -11,6 +11,7 @@ import memprof.core.analysis.Profile;
 import memprof.core.analysis.Profiler;
 import memprof.core.analysis.Question;
 import memprof.core.analysis.Verdict;
+import memprof.core.definition.Definition;
 import memprof.formats.Formats;
 import memprof.formats.Source;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,7 @@ final class ProfileCommand implements Callable<Integer> {
     TEXT,
     CSV,
     MARKDOWN,
+    HTML,
     JSON
   }
 
@@ -71,7 +73,7 @@ final class ProfileCommand implements Callable<Integer> {
   @Option(
       names = "--format",
       paramLabel = "FORMAT",
-      description = "text (the default), json, csv or markdown.")
+      description = "text (the default), json, csv, markdown or html.")
   @Nullable String format;
 
   @Option(names = "--top", paramLabel = "N", description = "Shows only the N largest layers.")
@@ -92,27 +94,33 @@ final class ProfileCommand implements Callable<Integer> {
           "name a net, as in 'memprof net.prototxt --gpu 11GB' (see 'memprof --help')");
     }
     Question question = plans.addTo(limits.question(settings.settings()));
-    Report report = report();
+    Document report = report();
     output.refuseInputs(Console.paths(files));
     List<Integer> exitCodes = new ArrayList<>();
     output.write(
-        console, out -> files.forEach(file -> exitCodes.add(profile(file, question, report, out))));
+        console,
+        out -> {
+          files.forEach(file -> exitCodes.add(profile(file, question, report, out)));
+          report.end(out);
+        });
     return Collections.max(exitCodes);
   }
 
-  private int profile(String file, Question question, Report report, PrintWriter out) {
+  private int profile(String file, Question question, Document report, PrintWriter out) {
     try {
       Source source = console.open(file);
-      Profile profile = Profiler.profile(source.name(), Formats.read(source), question);
-      report.write(profile, out);
+      Definition definition = Formats.read(source);
+      Profile profile = Profiler.profile(source.name(), definition, question);
+      report.add(definition, question, profile, out);
       boolean fits = profile.fit().map(fit -> fit.verdict() == Verdict.FITS).orElse(true);
       return fits ? ExitCode.OK : ExitCode.DOES_NOT_FIT;
     } catch (InputException e) {
+      report.leaveOut(file, Fault.of(e).message());
       return console.report(e);
     }
   }
 
-  private Report report() {
+  private Document report() {
     OptionalLong rows = OutputOptions.top(top);
     ReportFormat chosen = output.format(format, ReportFormat.class);
     if (rows.isPresent() && (chosen == ReportFormat.JSON || chosen == ReportFormat.CSV)) {
@@ -126,6 +134,7 @@ final class ProfileCommand implements Callable<Integer> {
       case TEXT -> new TextReport(output.display(console), rows);
       case CSV -> new CsvReport(output.plainDisplay(), console);
       case MARKDOWN -> new MarkdownReport(output.plainDisplay(), rows);
+      case HTML -> new HtmlReport(output.plainDisplay(), rows);
       case JSON -> new JsonReport();
     };
   }

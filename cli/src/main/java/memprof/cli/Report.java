@@ -2,8 +2,15 @@ package memprof.cli;
 
 import java.io.PrintWriter;
 import memprof.core.analysis.Profile;
+import memprof.core.analysis.Question;
+import memprof.core.definition.Definition;
 
 /** One way to print a profile. A run with several files uses one instance for them all. */
-interface Report {
+interface Report extends Document {
   void write(Profile profile, PrintWriter out);
+
+  @Override
+  default void add(Definition definition, Question question, Profile profile, PrintWriter out) {
+    write(profile, out);
+  }
 }

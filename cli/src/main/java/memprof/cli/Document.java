@@ -1,0 +1,17 @@
+package memprof.cli;
+
+import java.io.PrintWriter;
+import memprof.core.analysis.Profile;
+import memprof.core.analysis.Question;
+import memprof.core.definition.Definition;
+
+/** All that one run prints about its nets. Each net is added or left out, and then it ends. */
+interface Document {
+  /** The definition and the question are there for a document that needs re-runs of its own. */
+  void add(Definition definition, Question question, Profile profile, PrintWriter out);
+
+  /** Tells of a net that has no profile. The message also goes to standard error. */
+  default void leaveOut(String file, String message) {}
+
+  default void end(PrintWriter out) {}
+}

@@ -1,0 +1,90 @@
+package memprof.core.analysis;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import memprof.core.InputException;
+import memprof.core.definition.Definition;
+import memprof.core.definition.Setting;
+
+/**
+ * The peak against the batch. Each point is a re-run, since memory need not be linear in the batch.
+ *
+ * @param points by rising batch: from 1 to beyond both the profile's own and the largest that fits
+ * @param fixed why the net takes no other batch, in which case its own is the only point
+ */
+public record BatchCurve(List<Point> points, Optional<String> fixed) {
+  private static final int INTERVALS = 8;
+
+  /** With no largest batch to aim for, the curve goes at least this far. */
+  private static final long USUAL_BATCH = 32;
+
+  /** One re-run. It keeps no binding, so that a curve costs no more memory than one run. */
+  public record Point(long batch, long tensorBytes, long totalBytes) {
+    private static Point of(long batch, Measurement measurement) {
+      return new Point(batch, measurement.tensorBytes(), measurement.totalBytes());
+    }
+  }
+
+  public BatchCurve {
+    points = List.copyOf(points);
+  }
+
+  /** {@code profile} is the answer to {@code question} about {@code definition}. */
+  public static BatchCurve of(Definition definition, Question question, Profile profile) {
+    long own = profile.network().batch();
+    Point asked = Point.of(own, profile.measurement());
+    Largest largest =
+        profile.fit().map(Fit::batch).orElseGet(() -> largestAtNoCost(definition, question, asked));
+    if (largest.bound() == Largest.Bound.DEFINITION
+        && (largest.value() == 0 || largest.value() == own)) {
+      return new BatchCurve(List.of(asked), Optional.of(largest.reason()));
+    }
+    List<Point> points = new ArrayList<>();
+    for (long batch : batches(own, profile.fit().isPresent() ? largest.value() : 0)) {
+      (batch == own ? Optional.of(asked) : rerun(definition, question, batch))
+          .ifPresent(points::add);
+    }
+    return new BatchCurve(points, Optional.empty());
+  }
+
+  /** With no limit there was no search, and it is the search that finds a batch to be fixed. */
+  private static Largest largestAtNoCost(Definition definition, Question question, Point asked) {
+    Limits held =
+        new Limits(Optional.empty(), OptionalLong.of(asked.tensorBytes()), OptionalLong.empty());
+    return new Reruns(definition, new Question(question.settings(), held, Largest.BATCH))
+        .largestBatch();
+  }
+
+  private static SortedSet<Long> batches(long own, long largest) {
+    long reach = largest > 0 ? Math.max(own, largest) * 9 / 8 + 1 : Math.max(own * 2, USUAL_BATCH);
+    long stride = roundStride(reach);
+    SortedSet<Long> batches = new TreeSet<>(List.of(1L, own, Math.max(1, largest)));
+    for (long batch = stride; batch < Math.max(reach, INTERVALS) + stride; batch += stride) {
+      batches.add(batch);
+    }
+    return batches;
+  }
+
+  /** The least power of two that gets to {@code reach} within the intervals. */
+  private static long roundStride(long reach) {
+    long stride = 1;
+    while (stride * INTERVALS < reach) {
+      stride *= 2;
+    }
+    return stride;
+  }
+
+  /** Empty where the net is not valid at that batch, as when a tensor passes a hard limit. */
+  private static Optional<Point> rerun(Definition definition, Question question, long batch) {
+    try {
+      Question other = question.with(question.settings().with(Setting.BATCH, batch));
+      return Optional.of(Point.of(batch, Reruns.measure(definition, other)));
+    } catch (InputException notValid) {
+      return Optional.empty();
+    }
+  }
+}
