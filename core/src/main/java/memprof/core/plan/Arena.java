@@ -32,7 +32,7 @@ final class Arena {
     // Seeded, so that a net always gets the same offsets.
     Random random = new Random(0);
     for (long work = 2L * buffers.size();
-        work <= allowance(height(best), bound);
+        work < allowance(height(best), bound);
         work += buffers.size()) {
       latest = layOut(promoted(latest, bound, random), workload.steps().size());
       best = height(latest) < height(best) ? latest : best;
