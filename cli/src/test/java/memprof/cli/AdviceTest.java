@@ -82,7 +82,8 @@ class AdviceTest {
         Cli.write(
             folder,
             "old.prototxt",
-            "input: 'x'\ninput_dim: 10\ninput_dim: 3\ninput_dim: 10\ninput_dim: 10\n" + layer("y", "AbsVal", "x", null)),
+            "input: 'x'\ninput_dim: 10\ninput_dim: 3\ninput_dim: 10\ninput_dim: 10\n"
+                + layer("y", "AbsVal", "x", null)),
         "--budget",
         "3KB");
   }

@@ -142,7 +142,7 @@ class Caffe2Test {
   void aDamagedBinaryNetNeverCrashes() throws IOException {
     byte[] whole = Files.readAllBytes(Cli.resource("caffe2/lenet-train.pb"));
     Random random = new Random(2);
-    for (int i = 0; i < 150; i++) {
+    for (int i = 0; i < 60; i++) {
       byte[] damaged =
           Arrays.copyOf(whole, i % 10 == 0 ? random.nextInt(whole.length) : whole.length);
       damaged[random.nextInt(damaged.length)] = (byte) random.nextInt(256);

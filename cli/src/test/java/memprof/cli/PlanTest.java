@@ -1,12 +1,12 @@
 package memprof.cli;
 
-import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -53,13 +53,13 @@ class PlanTest {
   }
 
   @Test
-void aNetThatHoldsNothingHasEmptyPlans(@TempDir Path folder) {
-  Path net = Cli.write(folder, "net.prototxt", "input: 'x' input_shape { dim: 1 }");
-  assertThat(Cli.json(net, "--plan").at("/plans/arena/buffers")).hasToString("[]");
-}
+  void aNetThatHoldsNothingHasEmptyPlans(@TempDir Path folder) {
+    Path net = Cli.write(folder, "net.prototxt", "input: 'x' input_shape { dim: 1 }");
+    assertThat(Cli.json(net, "--plan").at("/plans/arena/buffers")).hasToString("[]");
+  }
 
-@Test
-void saysWhereANetBranches() {
+  @Test
+  void saysWhereANetBranches() {
     assertThat(
             Cli.json(Cli.sample("resnet18.ini"), "--phase", "test", "--plan")
                 .at("/plans/two_ended/reason")

@@ -178,11 +178,16 @@ final class Recompute {
       Buffer released = workload.released(buffer);
       int reader = forward.lastReader(buffer.layer().getAsInt());
       if (reader > segment.lastLayer) {
-        planned.add(
-            Workload.living(
-                buffer,
-                buffer.first(),
-                Math.max(released.last(), segmentOf[segment.lastLayer + 1].latestRerun)));
+        int needed = Math.max(released.last(), segmentOf[segment.lastLayer + 1].latestRerun);
+        planned.add(Workload.living(buffer, buffer.first(), needed));
+        if (needed < segment.rerun.orElse(0)) {
+          // Its own segment may read it too, and then makes it again.
+          passing.add(
+              Workload.living(
+                  buffer,
+                  buffer.first(),
+                  Math.max(buffer.first(), forward.endStep(segment.lastLayer))));
+        }
       } else if (isDropped(buffer, segment)) {
         int rerun = segment.rerun.orElseThrow();
         planned.add(

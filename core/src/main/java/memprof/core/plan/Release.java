@@ -2,6 +2,7 @@ package memprof.core.plan;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import memprof.core.memory.Buffer;
 import memprof.core.memory.Kind;
@@ -15,6 +16,8 @@ final class Release {
 
   static Plan plan(Workload workload) {
     int end = workload.steps().size() - 1;
+    // Of what is in use in the run's last step, only the last layer's inputs are done with.
+    Set<String> readLast = workload.inputsOfLastLayer();
     Stream<Buffer> scratch =
         workload.rest().stream()
             .filter(
@@ -22,7 +25,10 @@ final class Release {
     List<Plan.Free> frees =
         Stream.concat(workload.buffers().stream(), scratch)
             .filter(
-                buffer -> !workload.stays(buffer) && buffer.lastUse() < end && buffer.bytes() > 0)
+                buffer ->
+                    !workload.stays(buffer)
+                        && (buffer.lastUse() < end || readLast.contains(buffer.name()))
+                        && buffer.bytes() > 0)
             .sorted(Comparator.comparingInt(Buffer::lastUse))
             .map(
                 buffer ->

@@ -7,6 +7,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import memprof.core.graph.Layer;
 import memprof.core.graph.Network;
 import memprof.core.graph.Tensor;
 import memprof.core.memory.Buffer;
@@ -84,6 +86,17 @@ record Workload(
 
   List<Buffer> released() {
     return buffers.stream().map(this::released).toList();
+  }
+
+  Set<String> inputsOfLastLayer() {
+    List<Layer> layers = network.layers();
+    return withAliases(
+        network,
+        layers.stream()
+            .skip(Math.max(0, layers.size() - 1))
+            .flatMap(layer -> layer.inputs().stream())
+            .map(Tensor::name)
+            .collect(Collectors.toSet()));
   }
 
   Step.Stage stage(int step) {

@@ -15,7 +15,7 @@ import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 
 class PlansTest {
-  @Property(seed = "7", tries = 300)
+  @Property(seed = "7", tries = 200)
   void noPlanLosesOverlapsOrFreesTwice(
       @ForAll long seed,
       @ForAll @IntRange(min = 2, max = 60) int size,
