@@ -73,6 +73,19 @@ class PyTorchOptionsTest {
   }
 
   @Test
+  void inferenceLeavesRoomForAVariableThatCannotBeSeen() {
+    assertThat(Cli.run(CONVNET, "--runtime", "pytorch").prose()).contains("a Python variable");
+    assertThat(Cli.run(train(CONVNET)).prose()).doesNotContain("a Python variable");
+  }
+
+  @Test
+  void aSqueezeThatWasExportedAsAnIfIsAView() {
+    assertThat(Cli.run(train(Cli.resource("pytorch/lrn-train.onnx"))).prose())
+        .contains("Training with SGD")
+        .doesNotContain("no PyTorch rule");
+  }
+
+  @Test
   void freezingFindsWeightsThatTheExportRenamed() {
     JsonNode kinds =
         Cli.json(train(FOLDED, "--freeze", "conv1.*", "--freeze", "layer*")).at("/peak/by_kind");

@@ -4,12 +4,15 @@ import static memprof.core.Bytes.MIB;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.stream.Collectors;
 import memprof.core.gpu.Architecture;
 import memprof.core.memory.Buffer;
 import memprof.core.memory.Footprint;
+import memprof.core.memory.Kind;
 import memprof.core.memory.Overhead;
 import memprof.core.memory.Peak;
+import memprof.core.memory.Space;
 import memprof.formats.pytorch.eager.Timeline;
 
 /**
@@ -32,13 +35,20 @@ record CudaOverhead(
     List<Buffer> buffers = new ArrayList<>(footprint.buffers());
     long largest =
         buffers.stream().filter(b -> b.first() > 0).mapToLong(Buffer::bytes).max().orElse(0);
+    List<Buffer> doubts = new ArrayList<>(timeline.doubts());
+    if (!training) {
+      // In training, backward needs most of what a variable might hold.
+      int end = footprint.steps().size() - 1;
+      String cause = "a Python variable that keeps one more tensor alive";
+      doubts.add(
+          Buffer.of(cause, OptionalInt.empty(), Kind.ACTIVATIONS, Space.DEVICE, largest, 0, end));
+    }
     long tensors = Peak.of(buffers).bytes();
-    buffers.addAll(timeline.doubts());
+    buffers.addAll(doubts);
     long doubtful = Peak.of(buffers).bytes();
     buffers.addAll(timeline.workspaces());
     long all = Peak.of(buffers).bytes();
-    String doubted =
-        timeline.doubts().stream().map(Buffer::name).distinct().collect(Collectors.joining("; "));
+    String doubted = doubts.stream().map(Buffer::name).distinct().collect(Collectors.joining("; "));
     return new CudaOverhead(
         tensors, doubtful - tensors, doubted, all - doubtful, largest, training);
   }

@@ -49,7 +49,25 @@ public final class Recogniser {
         && node.outputs().stream().allMatch(output -> graph.consumers(output).isEmpty());
   }
 
+  /** TorchScript exports {@code squeeze} of an axis whose size it doesn't know as an If. */
+  private static Optional<Value> squeezed(Node node) {
+    boolean onlySqueezes =
+        node.is("If")
+            && node.outputs().size() == 1
+            && node.bodies().stream()
+                .flatMap(body -> body.nodes().stream())
+                .allMatch(n -> n.is("Squeeze") || n.is("Identity") || n.is("Constant"));
+    List<Value> read = node.captured().stream().filter(Pattern::isActivation).distinct().toList();
+    return onlySqueezes && read.size() == 1 && read.get(0).bytes() == node.output().bytes()
+        ? Optional.of(read.get(0))
+        : Optional.empty();
+  }
+
   private static Node recognise(Graph graph, Node node) {
+    Optional<Value> squeezed = squeezed(node);
+    if (squeezed.isPresent()) {
+      return Nodes.inPlaceOf(node, "Squeeze", Map.of(), List.of(squeezed));
+    }
     for (Idiom idiom : Idioms.ALL) {
       if (!node.is(idiom.root())) {
         continue;

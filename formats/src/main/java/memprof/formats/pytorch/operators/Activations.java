@@ -83,7 +83,9 @@ final class Activations {
     Operation operation =
         call.mayOverwrite()
             ? inPlace(call, x)
-                .saves(call.timeline.doubt("LeakyReLU that is not in place", x.bytes()))
+                .saves(
+                    call.timeline.doubt(
+                        "LeakyReLU that is not in place", x.requiresGrad() ? x.bytes() : 0))
             : Arithmetic.pointwise(call, List.of(x), 0).saves(x);
     return operation.output();
   }
