@@ -92,7 +92,12 @@ final class HtmlBatchChart {
       if (point.batch() == largest) {
         String bound = profile.measurement().complete() ? "" : "at most ";
         chart.upright("largest", x);
-        chart.label("largest", x, 0, "Largest: " + bound + Bytes.grouped(largest));
+        boolean late = largest > points.get(points.size() - 1).batch() / 2;
+        chart.label(
+            late ? "largest before" : "largest",
+            x,
+            0,
+            "Largest: " + bound + Bytes.grouped(largest));
       }
     }
   }

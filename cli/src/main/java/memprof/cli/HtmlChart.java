@@ -13,6 +13,9 @@ import memprof.core.Bytes;
 final class HtmlChart {
   private static final int MOST_TICKS = 5;
 
+  /** From here on, a phone has room for only every second number along the axis. */
+  private static final long LONG_NUMBER = 4000;
+
   /** Room above the highest figure, for its label. */
   private static final double HEADROOM = 1.14;
 
@@ -52,9 +55,9 @@ final class HtmlChart {
     while (stride * (double) MOST_TICKS <= height) {
       stride *= 2;
     }
-    for (int tick = 0; tick <= Math.min(height, Long.MAX_VALUE - 1e6) / stride; tick++) {
-      long bytes = tick * stride;
+    for (long bytes = 0; bytes >= 0 && bytes <= height; bytes += stride) {
       across("grid", bytes);
+      // A tick is a round number, so "1.50 GiB" reads "1.5 GiB".
       label("y-tick", 0, bytes, Bytes.format(bytes).replaceFirst("(\\.0+|(\\.\\d)0) ", "$2 "));
     }
   }
@@ -63,7 +66,8 @@ final class HtmlChart {
   void ticks(String name, long stride) {
     label("x-tick name", 0, 0, name);
     for (long x = stride; x <= width; x += stride) {
-      label("x-tick", (double) x, 0, Bytes.grouped(x));
+      boolean crowds = stride >= LONG_NUMBER && x / stride % 2 == 1;
+      label(crowds ? "x-tick wide-only" : "x-tick", (double) x, 0, Bytes.grouped(x));
     }
   }
 

@@ -154,6 +154,27 @@ class HtmlBrowserTest {
   }
 
   @Test
+  void theNumbersOfAHugeBatchDoNotOverlapOnAPhone() {
+    browser.emulate(360, "light");
+    open(chain(List.of("relu")), "--gpu", "4GB");
+
+    List<Double> edges =
+        browser
+            .each(
+                ".chart:nth-child(3) .x-tick span",
+                "[...element.getClientRects()].map(box => box.left + ' ' + box.right)")
+            .stream()
+            .filter(box -> !box.isEmpty())
+            .flatMap(box -> Arrays.stream(box.split(" ")))
+            .map(Double::valueOf)
+            .toList();
+
+    assertThat(edges).hasSizeGreaterThanOrEqualTo(4).isSorted();
+    assertThat(browser.each(".card", "element.scrollWidth - element.clientWidth"))
+        .containsOnly("0");
+  }
+
+  @Test
   void severalNetsShareOnePageAndFilterApart() {
     open(ALEXNET, Cli.sample("lenet.prototxt"), "--gpu", "4GB");
     List<String> second = browser.texts("#net-2 " + NAMES);
