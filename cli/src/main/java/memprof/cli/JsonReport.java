@@ -50,6 +50,7 @@ final class JsonReport implements Report {
       layers(profile, json);
       totals(profile, json);
       peak(profile, json);
+      LogBridge.json(profile, json);
       if (profile.fit().isPresent()) {
         fit(profile.fit().get(), profile.measurement(), json);
       }

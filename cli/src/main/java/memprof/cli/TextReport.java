@@ -38,6 +38,7 @@ final class TextReport implements Report {
     first = false;
     layers(profile, out);
     out.print("\n" + sentences.totals() + "\n");
+    LogBridge.text(profile, display, out);
     peak(profile, sentences, out);
     costliest(profile, out);
     profile.plans().ifPresent(plans -> PlanText.write(profile, plans, display, top, out));

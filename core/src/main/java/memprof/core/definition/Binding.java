@@ -25,6 +25,11 @@ public interface Binding {
   /** The optimizer that was costed, in training. */
   Optional<Optimizer> optimizer();
 
+  /** What the framework itself printed for this net, where the input is its log. */
+  default Optional<LoggedFigure> loggedFigure() {
+    return Optional.empty();
+  }
+
   /** Why the batch can't simply be changed, where binding at another would not show it. */
   default Optional<String> fixedBatch() {
     return Optional.empty();

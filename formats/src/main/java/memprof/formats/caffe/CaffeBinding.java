@@ -9,6 +9,7 @@ import memprof.core.InputException;
 import memprof.core.Note;
 import memprof.core.Words;
 import memprof.core.definition.Binding;
+import memprof.core.definition.LoggedFigure;
 import memprof.core.definition.Optimizer;
 import memprof.core.definition.Setting;
 import memprof.core.definition.Settings;
@@ -24,10 +25,12 @@ import memprof.formats.caffe.net.Node;
 import memprof.formats.caffe.runtime.CaffeRuntime;
 import memprof.formats.caffe.runtime.Simulation;
 import memprof.formats.caffe.runtime.Training;
+import memprof.formats.caffe.spec.LoggedTops;
 
 /** A Caffe job, built and replayed. */
 final class CaffeBinding implements Binding {
   private final Job job;
+  private final Origin origin;
   private final Set<Note> notes = new LinkedHashSet<>();
   private final Feed feed;
   private final Net net;
@@ -36,17 +39,20 @@ final class CaffeBinding implements Binding {
   private final Optional<Optimizer> optimizer;
   private final boolean readsHdf5;
 
-  CaffeBinding(Job job, List<Note> readingNotes) {
+  CaffeBinding(Job job, Origin origin) {
     this.job = job;
-    notes.addAll(readingNotes);
+    this.origin = origin;
+    notes.addAll(origin.notes());
+    origin.log().ifPresent(log -> notes.addAll(log.notes(job.phase())));
     notes.addAll(job.assumptions());
     Settings settings = job.settings();
     CaffeRuntime runtime = CaffeRuntime.of(settings);
-    feed = new Feed(settings, false, notes::add);
+    feed = new Feed(settings, false, notes::add, origin.dataSets());
     net = job.build(feed);
     network =
-        net.toNetwork(
-            job.spec().name(), job.phase(), feed.batches().stream().findFirst().orElse(1L));
+        asLogged()
+            .toNetwork(
+                job.spec().name(), job.phase(), feed.batches().stream().findFirst().orElse(1L));
     if (job.phase() == Phase.TRAIN) {
       Training training = job.training(notes::add);
       optimizer = Optional.of(training.optimizer());
@@ -61,6 +67,12 @@ final class CaffeBinding implements Binding {
       notes.add(
           Note.incomplete(
               "HDF5Data holds a whole data file in memory, and the definition does not give its size."));
+    }
+    if (net.nodes().stream().anyMatch(node -> !node.spec().precision().isFloat())) {
+      notes.add(
+          Note.assumption(
+              "Blobs have the types that the net asks of NVCaffe, with BVLC Caffe's private buffers."
+                  + " NVCaffe sizes cuDNN's workspace by the free memory; --overhead allows for more."));
     }
     if (feed.batches().size() > 1) {
       notes.add(
@@ -102,6 +114,12 @@ final class CaffeBinding implements Binding {
   }
 
   @Override
+  public Optional<LoggedFigure> loggedFigure() {
+    boolean resized = job.settings().has(Setting.INPUTS) || job.settings().has(Setting.SHAPES);
+    return origin.log().flatMap(log -> log.figure(job.phase(), network.batch(), resized));
+  }
+
+  @Override
   public Optional<String> fixedBatch() {
     if (feed.batches().isEmpty()) {
       return Optional.of("no source has a batch axis");
@@ -122,13 +140,26 @@ final class CaffeBinding implements Binding {
     return !readsHdf5;
   }
 
+  /** The net whose rows are reported. A log's rows are those of the set-up, before tops grow. */
+  private Net asLogged() {
+    boolean grows =
+        origin.log().isPresent()
+            && net.nodes().stream()
+                .anyMatch(node -> LoggedTops.has(node.spec(), LoggedTops.Use.PLACEHOLDER));
+    return grows ? job.build(Feed.atSetUp(job.settings())) : net;
+  }
+
   private boolean isTimeMajor() {
     if (timeSteps(net).isEmpty()) {
       return false;
     }
     try {
       Feed longer =
-          new Feed(job.settings().with(Setting.BATCH, network.batch() + 1), false, note -> {});
+          new Feed(
+              job.settings().with(Setting.BATCH, network.batch() + 1),
+              false,
+              note -> {},
+              origin.dataSets());
       return !timeSteps(job.build(longer)).equals(timeSteps(net));
     } catch (InputException e) {
       // No other batch is valid. If this one is a count of steps, that is the clearer reason.

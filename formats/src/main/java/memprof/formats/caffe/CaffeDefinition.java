@@ -1,10 +1,10 @@
 package memprof.formats.caffe;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import memprof.core.Note;
 import memprof.core.advice.Advisable;
 import memprof.core.advice.Change;
 import memprof.core.advice.Occasion;
@@ -36,12 +36,12 @@ final class CaffeDefinition implements Definition, Advisable {
 
   private final NetSpec net;
   private final Optional<SolverSpec> solver;
-  private final List<Note> notes;
+  private final Origin origin;
 
-  CaffeDefinition(NetSpec net, Optional<SolverSpec> solver, List<Note> notes) {
+  CaffeDefinition(NetSpec net, Optional<SolverSpec> solver, Origin origin) {
     this.net = net;
     this.solver = solver;
-    this.notes = notes;
+    this.origin = origin;
   }
 
   @Override
@@ -51,7 +51,16 @@ final class CaffeDefinition implements Definition, Advisable {
 
   @Override
   public Set<Setting<?>> settings() {
-    return SETTINGS;
+    if (origin.log().isEmpty()) {
+      return SETTINGS;
+    }
+    // A log has only the layers of one state, and its own shapes can't follow a new image size.
+    Set<Setting<?>> settings = new HashSet<>(SETTINGS);
+    settings.removeAll(List.of(Setting.STAGES, Setting.LEVEL));
+    if (!origin.log().get().isResizable()) {
+      settings.removeAll(List.of(Setting.INPUTS, Setting.IMAGE_SIDE));
+    }
+    return settings;
   }
 
   @Override
@@ -59,7 +68,7 @@ final class CaffeDefinition implements Definition, Advisable {
     List<NetSpec> nets = new ArrayList<>(List.of(net));
     solver.ifPresent(spec -> spec.tests().forEach(test -> nets.add(test.net())));
     OptionNames.check(settings, nets);
-    return new CaffeBinding(new Job(net, solver, settings), notes);
+    return new CaffeBinding(new Job(net, solver, settings, origin), origin);
   }
 
   @Override
@@ -67,6 +76,6 @@ final class CaffeDefinition implements Definition, Advisable {
     return CaffeAdvice.changes(
         new Project(net, solver),
         occasion,
-        edited -> new CaffeDefinition(edited.net(), edited.solver(), notes));
+        edited -> new CaffeDefinition(edited.net(), edited.solver(), origin));
   }
 }

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -12,6 +13,9 @@ import memprof.core.InputException;
 import memprof.core.Note;
 import memprof.core.Position;
 import memprof.formats.Source;
+import memprof.formats.caffe.data.DataSets;
+import memprof.formats.caffe.log.LogContext;
+import memprof.formats.caffe.log.LoggedRun;
 import memprof.formats.caffe.spec.CaffeSchema;
 import memprof.formats.caffe.spec.NetSpec;
 import memprof.formats.caffe.spec.SolverSpec;
@@ -54,24 +58,51 @@ final class CaffeFiles {
   }
 
   NetSpec net(Source source) {
-    return new NetSpec(parse(source, "Net"));
+    List<UnknownField> found = new ArrayList<>();
+    Message net = CaffeSchema.parse(source.name(), source.text(), "Net", found::add);
+    // Judged after parsing, since a missing brace also makes known fields look unknown.
+    unknown.judge(found, List.of(net));
+    return new NetSpec(net);
   }
 
   SolverSpec solver(Source source) {
-    return SolverSpec.of(parse(source, "Solver"), (path, place) -> namedNet(source, path, place));
+    List<UnknownField> found = new ArrayList<>();
+    Message solver = CaffeSchema.parse(source.name(), source.text(), "Solver", found::add);
+    unknown.judge(
+        found,
+        Stream.of("net_param", "train_net_param", "test_net_param")
+            .flatMap(field -> solver.messages(field).stream())
+            .toList());
+    return SolverSpec.of(solver, (path, place) -> namedNet(source, path, place));
+  }
+
+  LoggedRun log(Source source) {
+    return new LoggedRun(
+        source, new LogContext(source.name(), path -> loggedNet(source, path), unknown::accept));
   }
 
   List<Note> notes() {
-    return Stream.concat(notes.stream(), unknown.note().stream()).toList();
+    return Stream.concat(notes.stream(), unknown.notes().stream()).toList();
   }
 
-  private Message parse(Source source, String type) {
-    List<UnknownField> found = new ArrayList<>();
-    Message message =
-        TextReader.read(source.name(), source.text(), CaffeSchema.type(type), found::add);
-    // Judged after parsing, since a missing brace also makes known fields look unknown.
-    found.forEach(unknown::judge);
-    return message;
+  Origin origin(Source source) {
+    DataSets dataSets =
+        source.readsDataSets()
+            ? new DataSets(path -> NearbyFiles.find(source, path))
+            : DataSets.NONE;
+    return new Origin(notes(), dataSets, Optional.empty());
+  }
+
+  /** A log is complete in itself, so a missing or broken net only leaves it as it is. */
+  private Optional<NetSpec> loggedNet(Source log, String written) {
+    try {
+      return NearbyFiles.find(log, written)
+          .filter(Files::isRegularFile)
+          .map(Source::of)
+          .map(this::net);
+    } catch (InputException e) {
+      return Optional.empty();
+    }
   }
 
   private NetSpec namedNet(Source solver, String written, Position place) {

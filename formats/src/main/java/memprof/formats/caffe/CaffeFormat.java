@@ -6,11 +6,13 @@ import java.util.Optional;
 import memprof.core.definition.Definition;
 import memprof.formats.Format;
 import memprof.formats.Source;
+import memprof.formats.caffe.data.DataSets;
 import memprof.formats.caffe.layers.LayerTypes;
+import memprof.formats.caffe.log.LoggedRun;
 import memprof.formats.caffe.spec.NetSpec;
 import memprof.formats.caffe.spec.SolverSpec;
 
-/** Caffe's net and solver files. */
+/** Caffe's nets, solvers, saved models and logs. */
 public final class CaffeFormat implements Format {
   @Override
   public String name() {
@@ -19,18 +21,29 @@ public final class CaffeFormat implements Format {
 
   @Override
   public boolean recognises(Source source) {
-    return CaffeFiles.isNet(source) || CaffeFiles.isSolver(source);
+    return Caffemodel.recognises(source.head())
+        || LoggedRun.recognises(source.headText())
+        || CaffeFiles.isNet(source)
+        || CaffeFiles.isSolver(source);
   }
 
   @Override
   public Definition read(Source source) {
     CaffeFiles files = new CaffeFiles();
+    if (Caffemodel.recognises(source.head())) {
+      return new CaffeDefinition(Caffemodel.read(source), Optional.empty(), files.origin(source));
+    }
+    if (LoggedRun.recognises(source.headText())) {
+      LoggedRun log = files.log(source);
+      return new CaffeDefinition(
+          log.net(), log.solver(), new Origin(files.notes(), DataSets.NONE, Optional.of(log)));
+    }
     if (CaffeFiles.isSolver(source)) {
       SolverSpec solver = files.solver(source);
-      return new CaffeDefinition(solver.train().net(), Optional.of(solver), files.notes());
+      return new CaffeDefinition(solver.train().net(), Optional.of(solver), files.origin(source));
     }
     NetSpec net = files.net(source);
-    return new CaffeDefinition(net, Optional.empty(), files.notes());
+    return new CaffeDefinition(net, Optional.empty(), files.origin(source));
   }
 
   @Override

@@ -11,6 +11,8 @@ import memprof.core.definition.Setting;
 import memprof.core.definition.Settings;
 import memprof.core.graph.Phase;
 import memprof.formats.caffe.layers.Feed;
+import memprof.formats.caffe.layers.LayerTypes;
+import memprof.formats.caffe.log.LoggedRun;
 import memprof.formats.caffe.net.Net;
 import memprof.formats.caffe.net.NetBuilder;
 import memprof.formats.caffe.runtime.Training;
@@ -27,15 +29,18 @@ final class Job {
   private final NetSpec trainNet;
   private final Optional<SolverSpec> solver;
   private final Settings settings;
+  private final Origin origin;
   private final Phase phase;
 
-  Job(NetSpec trainNet, Optional<SolverSpec> solver, Settings settings) {
+  Job(NetSpec trainNet, Optional<SolverSpec> solver, Settings settings, Origin origin) {
+    this.origin = origin;
     this.trainNet = trainNet;
     this.solver = solver;
     this.settings = settings;
     this.phase =
         settings
             .get(Setting.PHASE)
+            .or(this::loggedPhase)
             .orElseGet(
                 () -> solver.isPresent() || hasLoss(trainNet, settings) ? Phase.TRAIN : Phase.TEST);
     if (phase == Phase.TEST) {
@@ -82,7 +87,10 @@ final class Job {
         residentTests().stream()
             .map(
                 test ->
-                    build(test.net(), test.stateIn(Phase.TEST), new Feed(settings, true, notes)))
+                    build(
+                        test.net(),
+                        test.stateIn(Phase.TEST),
+                        new Feed(settings, true, notes, origin.dataSets())))
             .toList();
     if (solver.isEmpty()) {
       return new Training(optimizer, true, false, tests, true);
@@ -99,7 +107,7 @@ final class Job {
   /** What was taken for granted in settling the job. */
   List<Note> assumptions() {
     List<Note> notes = new ArrayList<>();
-    if (!settings.has(Setting.PHASE) && solver.isEmpty()) {
+    if (!settings.has(Setting.PHASE) && solver.isEmpty() && loggedPhase().isEmpty()) {
       notes.add(
           Note.assumption(
               phase == Phase.TRAIN
@@ -136,6 +144,10 @@ final class Job {
     return notes;
   }
 
+  private Optional<Phase> loggedPhase() {
+    return origin.log().flatMap(LoggedRun::phase);
+  }
+
   private boolean hasTestLayers() {
     return trainNet.layers().stream()
         .flatMap(layer -> layer.message().messages("include").stream())
@@ -166,7 +178,11 @@ final class Job {
   private static boolean hasLoss(NetSpec net, Settings settings) {
     NetState state = withOptions(net.state(Phase.TRAIN), settings);
     return net.layers().stream()
-        .filter(layer -> layer.hasLossWeight() || layer.type().endsWith("Loss"))
+        .filter(
+            layer ->
+                layer.hasLossWeight()
+                    || layer.type().endsWith("Loss")
+                    || LayerTypes.isLoss(layer.type()))
         .anyMatch(state::includes);
   }
 }

@@ -38,7 +38,10 @@ final class OptionNames {
         Setting.SHAPES,
         settings.map(Setting.SHAPES).keySet(),
         "the top of a layer without a rule",
-        () -> tops(nets, LayerTypes::isOpaque));
+        () ->
+            nets.stream()
+                .flatMap(net -> LayerTypes.shapedByOption(net.layers()).stream())
+                .collect(Collectors.toCollection(LinkedHashSet::new)));
     check(
         Setting.STAGES,
         settings.list(Setting.STAGES),

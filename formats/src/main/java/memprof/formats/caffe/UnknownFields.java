@@ -1,35 +1,114 @@
 package memprof.formats.caffe;
 
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import memprof.core.InputException;
 import memprof.core.Note;
+import memprof.core.Position;
 import memprof.core.Spelling;
 import memprof.core.Words;
+import memprof.formats.caffe.layers.LayerTypes;
+import memprof.formats.caffe.spec.LayerSpec;
+import memprof.formats.caffe.spec.NetSpec;
+import memprof.formats.proto.Field;
+import memprof.formats.proto.Message;
 import memprof.formats.proto.UnknownField;
 
 /** Tells a fork's extra field, which is noted, from a typo, which would give a wrong figure. */
 final class UnknownFields {
-  private final Set<String> ignored = new LinkedHashSet<>();
+  private static final String BLOCK = "_param";
 
-  void judge(UnknownField field) {
-    Optional<String> meant = Spelling.nearest(field.name(), field.owner().fieldNames());
-    if (meant.isPresent()) {
-      throw new InputException(
-          field.position(),
-          "unknown field '" + field.name() + "'; did you mean '" + meant.get() + "'?");
+  /** Fields of forks that do change a size, in ways for which memprof has no rule. */
+  private static final String SIZES =
+      "(kernel|kernel_size|stride|pad|dilation|hole|crop|temporal)"
+          + "_([a-z]|3d|depth|length|mode|type|pad|stride)"
+          + "|pixelshuffler|torch_pooling|density|fixed_size|fixed_ratio|length";
+
+  private final Set<String> ignored = new LinkedHashSet<>();
+  private final Set<String> sizes = new LinkedHashSet<>();
+
+  /** For the fields of one file, which holds these nets. */
+  void judge(List<UnknownField> fields, List<Message> nets) {
+    if (fields.isEmpty()) {
+      return;
     }
-    ignored.add(field.name());
+    NavigableMap<Position.Point, LayerSpec> layers =
+        new TreeMap<>(
+            Comparator.comparingInt(Position.Point::line).thenComparingInt(Position.Point::column));
+    nets.stream()
+        .filter(net -> net.has("layer") || net.has("layers"))
+        .flatMap(net -> new NetSpec(net).layers().stream())
+        .forEach(layer -> layer.position().point().ifPresent(point -> layers.put(point, layer)));
+    for (UnknownField field : fields) {
+      Optional<LayerSpec> layer =
+          field.position().point().map(layers::floorEntry).map(Map.Entry::getValue);
+      Optional<String> meant = field.name().matches(SIZES) ? Optional.empty() : meant(field, layer);
+      if (meant.isPresent()) {
+        throw new InputException(
+            field.position(),
+            "unknown field '" + field.name() + "'; did you mean '" + meant.get() + "'?");
+      }
+      accept(field);
+    }
   }
 
-  Optional<Note> note() {
-    return ignored.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            Note.warning(
-                "Fields that memprof does not know are taken to change no size: "
-                    + Words.someOf(ignored)
-                    + "."));
+  /** For a field that Caffe itself has accepted. */
+  void accept(UnknownField field) {
+    (field.name().matches(SIZES) ? sizes : ignored).add(field.name());
+  }
+
+  List<Note> notes() {
+    List<Note> notes = new ArrayList<>();
+    if (!ignored.isEmpty()) {
+      notes.add(
+          Note.warning(
+              "Fields that memprof does not know are taken to change no size: "
+                  + Words.someOf(ignored)
+                  + "."));
+    }
+    if (!sizes.isEmpty()) {
+      notes.add(
+          Note.incomplete(
+              "There is no rule for "
+                  + Words.someOf(sizes)
+                  + ", which may change a size in the fork that this net needs."
+                  + " Profile a log of the net instead, since that has the real shapes."));
+    }
+    return notes;
+  }
+
+  /** Only a field that memprof reads counts, since ignoring any other does no harm. */
+  private static Optional<String> meant(UnknownField field, Optional<LayerSpec> layer) {
+    List<String> candidates =
+        field.owner().fieldNames().stream()
+            .filter(name -> field.owner().field(name).type() != Field.Type.SKIP)
+            .filter(name -> !name.startsWith("("))
+            .toList();
+    if (layer.isEmpty() || !field.owner().name().endsWith("Layer")) {
+      return Spelling.nearest(field.name(), candidates);
+    }
+    // Forks name their blocks freely, as in 'bn_param' beside 'lrn_param'.
+    return Spelling.nearest(
+        field.name(),
+        candidates.stream()
+            .filter(name -> !name.endsWith(BLOCK) || lacks(layer.get(), name))
+            .toList());
+  }
+
+  /** Whether a layer's rule could read a block which the layer does not have. */
+  private static boolean lacks(LayerSpec layer, String block) {
+    String stem = block.substring(0, block.length() - BLOCK.length()).replace("_", "");
+    boolean belongs =
+        layer.type().toLowerCase(Locale.ROOT).contains(stem)
+            || (layer.bottoms().isEmpty() && stem.equals("transform"));
+    return belongs && LayerTypes.isKnown(layer.type()) && !layer.message().has(block);
   }
 }

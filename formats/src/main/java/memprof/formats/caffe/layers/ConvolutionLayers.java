@@ -17,7 +17,7 @@ final class ConvolutionLayers {
         LayerType.unary("Im2col", ConvolutionLayers::im2col));
   }
 
-  private static void convolution(LayerContext layer, boolean transposed) {
+  static void convolution(LayerContext layer, boolean transposed) {
     layer.require(layer.topCount() == layer.bottoms().size(), "it needs one top for each bottom");
     layer.requireEqualBottoms();
     Message block = layer.block("convolution_param");

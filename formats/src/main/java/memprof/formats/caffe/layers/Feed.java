@@ -11,20 +11,39 @@ import memprof.core.definition.Sample;
 import memprof.core.definition.Setting;
 import memprof.core.definition.Settings;
 import memprof.core.graph.Shape;
+import memprof.formats.caffe.data.DataSets;
 
 /** What the options say about one net's sources, and the notes that its rules leave. */
 public final class Feed {
   private final Settings settings;
   private final boolean residentTest;
   private final Consumer<Note> notes;
+  private final DataSets dataSets;
+  private final boolean atSetUp;
   private final Set<Long> batches = new LinkedHashSet<>();
   private OptionalLong imageSide = OptionalLong.empty();
 
   /** A resident test net takes {@code --test-batch} instead of {@code --batch}. */
-  public Feed(Settings settings, boolean residentTest, Consumer<Note> notes) {
+  public Feed(Settings settings, boolean residentTest, Consumer<Note> notes, DataSets dataSets) {
+    this(settings, residentTest, notes, dataSets, false);
+  }
+
+  private Feed(
+      Settings settings,
+      boolean residentTest,
+      Consumer<Note> notes,
+      DataSets dataSets,
+      boolean atSetUp) {
+    this.dataSets = dataSets;
+    this.atSetUp = atSetUp;
     this.settings = settings;
     this.residentTest = residentTest;
     this.notes = notes;
+  }
+
+  /** For a net as a log shows it, before its region layers have resized their tops. */
+  public static Feed atSetUp(Settings settings) {
+    return new Feed(settings, false, note -> {}, DataSets.NONE, true);
   }
 
   /** The distinct first axes of the sources so far, in order. */
@@ -43,6 +62,22 @@ public final class Feed {
 
   void assume(String text) {
     note(Note.assumption(text));
+  }
+
+  DataSets dataSets() {
+    return dataSets;
+  }
+
+  boolean isAtSetUp() {
+    return atSetUp;
+  }
+
+  boolean hasSamples() {
+    return settings.has(Setting.INPUTS);
+  }
+
+  boolean hasShapes() {
+    return settings.has(Setting.SHAPES);
   }
 
   boolean isResidentTest() {
@@ -64,9 +99,18 @@ public final class Feed {
 
   /** From {@code --shape}. */
   Optional<Shape> wholeShape(String top) {
-    long batch = batches.isEmpty() ? batch().orElse(1L) : batches.iterator().next();
     return Optional.ofNullable(settings.map(Setting.SHAPES).get(top))
-        .map(template -> template.at(batch));
+        .map(template -> template.at(currentBatch(1)));
+  }
+
+  /** That of the first source; before there is one, that of the option or else {@code stated}. */
+  long currentBatch(long stated) {
+    return batches.isEmpty() ? batch().orElse(stated) : batches.iterator().next();
+  }
+
+  /** For a source whose tops have whole shapes. */
+  void addBatch(long batch) {
+    batches.add(batch);
   }
 
   /** A source's top: a batch of samples, resized if the largest image is being sought. */

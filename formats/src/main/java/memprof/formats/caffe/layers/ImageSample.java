@@ -1,11 +1,19 @@
 package memprof.formats.caffe.layers;
 
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
+import memprof.core.InputException;
 import memprof.core.Note;
 import memprof.core.graph.Shape;
+import memprof.formats.caffe.data.DataSets;
+import memprof.formats.caffe.data.Reading;
 import memprof.formats.proto.Message;
 
-/** Works out the size of one image of a data layer, whose data set may be out of reach. */
+/**
+ * Works out the size of one image of a data layer: from the option, else from the file's own
+ * settings and the data on disk, which may be out of reach.
+ */
 final class ImageSample {
   private static final long COLOUR = 3;
 
@@ -17,6 +25,7 @@ final class ImageSample {
   static Shape of(LayerContext layer, Message block) {
     Feed feed = layer.feed();
     String top = layer.spec().tops().get(0);
+    Message transform = layer.block("transform_param");
     Optional<Guess> area = area(layer, block);
     Optional<Shape> given = feed.sample(top);
     if (given.isPresent()) {
@@ -24,22 +33,71 @@ final class ImageSample {
           ? reconcile(feed, top, given.get(), area.get())
           : given.get();
     }
-    Guess sides = area.orElseThrow(() -> SourceLayers.noSample(layer));
-    Guess channels = channels(layer, block);
+    Optional<Guess> setChannels = setChannels(transform, block);
+    // A resize that keeps the aspect ratio makes the stored size meaningless.
+    boolean wanted = area.isPresent() ? setChannels.isEmpty() : !transform.has("resize_param");
+    Optional<Reading> reading = wanted ? read(feed.dataSets(), transform, block) : Optional.empty();
+    Optional<Shape> stored = reading.flatMap(Reading::sample);
+    String origin = reading.map(Reading::description).orElse("");
+    Guess sides =
+        area.or(() -> stored.map(sample -> new Guess(sample.slice(1, 3), origin)))
+            .orElseThrow(() -> noSample(layer, origin));
+    Guess channels =
+        setChannels
+            .or(
+                () ->
+                    stored.map(sample -> new Guess(sample.slice(0, 1), "channels from " + origin)))
+            .orElseGet(() -> likelyChannels(transform));
     Shape sample = channels.sizes().append(sides.sizes());
+    boolean allStored = area.isEmpty() && setChannels.isEmpty();
     feed.assume(
         "'"
             + top
             + "' is taken as "
             + sample
-            + " (size from "
-            + sides.basis()
-            + ", "
-            + channels.basis()
+            + (allStored
+                ? " (from " + origin
+                : " (size from " + sides.basis() + ", " + channels.basis())
             + "); --input "
             + top
             + "=CxHxW changes that.");
+    if (reading.isPresent() && stored.isEmpty()) {
+      feed.note(Note.warning("The data of '" + top + "' was not read: " + origin + "."));
+    }
+    if (area.isEmpty() && block.integer("batch_size", 1) == 1) {
+      feed.note(
+          Note.warning(
+              "At batch_size 1 the samples of '"
+                  + top
+                  + "' may differ in size, and the largest sets the peak. Give it with --input."));
+    }
     return sample;
+  }
+
+  /** Whether a block's type has a field, and the file sets it. */
+  static boolean sets(Message block, String field) {
+    return block.type().find(field) != null && block.has(field);
+  }
+
+  private static InputException noSample(LayerContext layer, String problem) {
+    InputException fault = SourceLayers.noSample(layer);
+    return problem.isEmpty() ? fault : fault.about(problem);
+  }
+
+  /** The data set itself, else the mean image, which has the size of a record. */
+  private static Optional<Reading> read(DataSets dataSets, Message transform, Message block) {
+    Optional<Reading> first =
+        switch (block.type().name()) {
+          case "Data" -> dataSets.database(block.string("source", ""));
+          case "ImageData", "DenseImageData" ->
+              dataSets.imageList(block.string("source", ""), block.string("root_folder", ""));
+          default -> Optional.empty();
+        };
+    if (first.flatMap(Reading::sample).isPresent()) {
+      return first;
+    }
+    String mean = (sets(block, "mean_file") ? block : transform).string("mean_file", "");
+    return dataSets.meanFile(mean).or(() -> first);
   }
 
   /** The option wins, except that a test net keeps a larger or smaller crop of its own. */
@@ -66,30 +124,57 @@ final class ImageSample {
     return given;
   }
 
+  /** A crop comes after any resize, so it has the last word. */
   private static Optional<Guess> area(LayerContext layer, Message block) {
-    long crop = layer.block("transform_param").integer("crop_size", block.integer("crop_size", 0));
-    if (crop > 0) {
-      return Optional.of(new Guess(Shape.of(crop, crop), "crop_size"));
+    Message transform = layer.block("transform_param");
+    for (Message owner : List.of(transform, block)) {
+      if (sets(owner, "crop_size") && owner.integer("crop_size", 0) > 0) {
+        long crop = owner.integer("crop_size", 0);
+        return Optional.of(new Guess(Shape.of(crop, crop), "crop_size"));
+      }
     }
-    if (block.type().find("new_height") != null && block.integer("new_height", 0) > 0) {
-      return Optional.of(
-          new Guess(
-              Shape.of(block.integer("new_height", 0), layer.positive(block, "new_width")),
-              "new_height and new_width"));
-    }
-    return Optional.empty();
+    return pair(layer, transform, "crop_h", "crop_w")
+        .or(() -> pair(layer, transform, "crop_height", "crop_width"))
+        .or(() -> pair(layer, block, "crop_height", "crop_width"))
+        .or(() -> pair(layer, block, "new_height", "new_width"))
+        .or(() -> largestResize(transform));
   }
 
-  private static Guess channels(LayerContext layer, Message block) {
-    Message transform = layer.block("transform_param");
-    int means = transform.reals("mean_value").size();
+  private static Optional<Guess> pair(
+      LayerContext layer, Message block, String height, String width) {
+    return sets(block, height) && block.integer(height, 0) > 0
+        ? Optional.of(
+            new Guess(
+                Shape.of(block.integer(height, 0), layer.positive(block, width)),
+                height + " and " + width))
+        : Optional.empty();
+  }
+
+  /** Multi-scale training lists several sizes, and the largest sets the peak. */
+  private static Optional<Guess> largestResize(Message transform) {
+    return transform.messages("resize_param").stream()
+        .filter(resize -> !resize.string("resize_mode", "").equals("FIT_SMALL_SIZE"))
+        .map(resize -> Shape.of(resize.integer("height", 0), resize.integer("width", 0)))
+        .max(Comparator.comparingLong(Shape::elements))
+        .filter(area -> area.elements() > 0)
+        .map(area -> new Guess(area, "resize_param"));
+  }
+
+  private static Optional<Guess> setChannels(Message transform, Message block) {
     if (block.type().find("is_color") != null) {
-      return new Guess(
-          Shape.of(block.flag("is_color", true) ? COLOUR : 1), "channels from is_color");
+      return Optional.of(
+          new Guess(Shape.of(block.flag("is_color", true) ? COLOUR : 1), "channels from is_color"));
     }
-    if (transform.flag("force_gray", false)) {
-      return new Guess(Shape.of(1), "channels from force_gray");
+    if (transform.flag("force_color", false)) {
+      return Optional.of(new Guess(Shape.of(COLOUR), "channels from force_color"));
     }
+    return transform.flag("force_gray", false)
+        ? Optional.of(new Guess(Shape.of(1), "channels from force_gray"))
+        : Optional.empty();
+  }
+
+  private static Guess likelyChannels(Message transform) {
+    int means = transform.reals("mean_value").size();
     return means > 1
         ? new Guess(Shape.of(means), "channels from mean_value")
         : new Guess(Shape.of(COLOUR), "colour assumed");

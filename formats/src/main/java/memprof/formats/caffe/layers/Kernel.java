@@ -16,7 +16,10 @@ public record Kernel(int axis, Shape size, Shape stride, Shape pad, Shape dilati
   public static Kernel of(Message block, Shape input) {
     int axis = input.axis(block.integer("axis", 1));
     int spatial = input.rank() - axis - 1;
-    if (!block.has("kernel_size") && !block.has("kernel_h") && !block.has("kernel_w")) {
+    if (!block.has("kernel_size")
+        && !block.has("kernel_h")
+        && !block.has("kernel_w")
+        && !block.has("kernel_shape")) {
       throw new InputException("kernel_size is not set");
     }
     Kernel kernel =
@@ -25,7 +28,7 @@ public record Kernel(int axis, Shape size, Shape stride, Shape pad, Shape dilati
             perAxis(block, "kernel_size", "kernel", spatial, 0),
             perAxis(block, "stride", "stride", spatial, 1),
             perAxis(block, "pad", "pad", spatial, 0),
-            spread(block.integers("dilation"), "dilation", spatial, 1));
+            dilation(block, spatial));
     if (kernel.size.elements() == 0 || kernel.stride.elements() == 0) {
       throw new InputException(
           "kernel "
@@ -110,7 +113,19 @@ public record Kernel(int axis, Shape size, Shape stride, Shape pad, Shape dilati
     return Shape.of(dims);
   }
 
+  /** The first DeepLab calls it {@code hole}. */
+  private static Shape dilation(Message block, int axes) {
+    if (block.has("hole_h") && axes == 2) {
+      return Shape.of(block.integer("hole_h", 1), block.integer("hole_w", 1));
+    }
+    return spread(block.integers("dilation"), "dilation", axes, block.integer("hole", 1));
+  }
+
   private static Shape perAxis(Message block, String field, String stem, int axes, long absent) {
+    String shape = stem + "_shape";
+    if (block.has(shape)) {
+      return spread(block.message(shape).integers("dim"), shape, axes, absent);
+    }
     String height = stem + "_h";
     String width = stem + "_w";
     if (!block.has(height) && !block.has(width)) {

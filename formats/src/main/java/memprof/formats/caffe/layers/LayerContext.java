@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import memprof.core.Bytes;
 import memprof.core.InputException;
+import memprof.core.graph.Phase;
 import memprof.core.graph.Shape;
 import memprof.formats.caffe.spec.LayerSpec;
 import memprof.formats.proto.Message;
@@ -27,13 +28,15 @@ public final class LayerContext {
   private static final int MAX_AXES = 32;
 
   private final LayerSpec spec;
+  private final Phase phase;
   private final List<Shape> bottoms;
   private final int topCount;
   private final Feed feed;
   private final List<Top> tops = new ArrayList<>();
   private final List<Shape> parameters = new ArrayList<>();
 
-  public LayerContext(LayerSpec spec, List<Shape> bottoms, int topCount, Feed feed) {
+  public LayerContext(LayerSpec spec, Phase phase, List<Shape> bottoms, int topCount, Feed feed) {
+    this.phase = phase;
     this.spec = spec;
     this.bottoms = bottoms;
     this.topCount = topCount;
@@ -61,6 +64,10 @@ public final class LayerContext {
 
   LayerSpec spec() {
     return spec;
+  }
+
+  Phase phase() {
+    return phase;
   }
 
   Message block(String field) {

@@ -73,7 +73,7 @@ final class LossLayers {
         layer.bottom(1));
   }
 
-  private static void requireEqualSizes(LayerContext layer) {
+  static void requireEqualSizes(LayerContext layer) {
     layer.require(
         layer.bottom(0).elements() == layer.bottom(1).elements(),
         "its bottoms differ in size: ",

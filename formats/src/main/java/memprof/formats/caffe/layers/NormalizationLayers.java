@@ -2,9 +2,12 @@ package memprof.formats.caffe.layers;
 
 import java.util.List;
 import memprof.core.graph.Shape;
+import memprof.formats.proto.Message;
 
 /** Layers that rescale values by their neighbours'. */
 final class NormalizationLayers {
+  private static final int STATISTICS = 3;
+
   private NormalizationLayers() {}
 
   static List<LayerType> types() {
@@ -21,6 +24,21 @@ final class NormalizationLayers {
     layer.parameter(channels);
     layer.parameter(channels);
     layer.parameter(Shape.of(1));
+    if (hasScaleAndBias(layer.spec().message())) {
+      layer.parameter(channels);
+      layer.parameter(channels);
+    }
+  }
+
+  /**
+   * NVCaffe's BatchNorm can do the work of the Scale layer after it. A filler turns that on too.
+   */
+  private static boolean hasScaleAndBias(Message layer) {
+    Message block = layer.message("batch_norm_param");
+    return block.flag("scale_bias", false)
+        || block.has("scale_filler")
+        || block.has("bias_filler")
+        || layer.messages("blobs").size() > STATISTICS;
   }
 
   private static void localResponse(LayerContext layer) {

@@ -10,7 +10,10 @@ import memprof.core.Spelling;
 import memprof.core.Words;
 import memprof.core.graph.Shape;
 import memprof.formats.caffe.layers.LayerType.Count;
+import memprof.formats.caffe.spec.BlobShapes;
 import memprof.formats.caffe.spec.LayerSpec;
+import memprof.formats.caffe.spec.LoggedTops;
+import memprof.formats.proto.Message;
 
 /** Layers whose code memprof can't see: Python layers, and types without a rule. */
 final class OpaqueLayers {
@@ -21,37 +24,46 @@ final class OpaqueLayers {
   private OpaqueLayers() {}
 
   static List<LayerType> types() {
-    return List.of(LayerType.of(PYTHON, Count.ANY, Count.ANY, OpaqueLayers::python));
+    return List.of(LayerType.of(PYTHON, Count.ANY, Count.ANY, OpaqueLayers::givenTops));
   }
 
-  static LayerType unknown(String type) {
-    return LayerType.of(
-        type,
-        Count.ANY,
-        Count.ANY,
-        layer -> {
-          layer
-              .feed()
-              .note(
-                  Note.incomplete(
-                      "There is no rule for type '"
-                          + type
-                          + "', so its weights and private buffers are not counted."
-                          + " Where it runs in place, it is taken to keep its shape."));
-          givenTops(layer);
-        });
+  static LayerType of(LayerSpec layer) {
+    // By convention only a loss has such a name, and so a weight of 1.
+    return LayerType.of(layer.type(), Count.ANY, Count.ANY, OpaqueLayers::givenTops)
+        .as(isUnknownLoss(layer) ? LayerType.Role.LOSS : LayerType.Role.PLAIN);
   }
 
-  static boolean isOpaque(LayerSpec layer, Set<String> known) {
-    return !known.contains(layer.type())
-        || (layer.type().equals(PYTHON) && !layer.bottoms().isEmpty());
+  /** Declares the weights, which only a saved model shows, and notes what stays unseen. */
+  static void declareInsides(LayerContext layer) {
+    String type = layer.spec().type();
+    List<Message> blobs = layer.spec().message().messages("blobs");
+    blobs.forEach(blob -> layer.parameter(BlobShapes.of(blob)));
+    if (type.equals(PYTHON)) {
+      layer
+          .feed()
+          .assume(
+              "Python layers are taken to work on the host, and to hold nothing but their tops.");
+    } else if (!type.equals(LoggedLayers.UNSEEN)) {
+      layer
+          .feed()
+          .note(
+              Note.incomplete(
+                  (LayerTypes.isKnown(type)
+                          ? "No rule could be used for some layers of type '"
+                          : "There is no rule for type '")
+                      + type
+                      + "', so its "
+                      + (blobs.isEmpty() ? "weights and " : "")
+                      + "private buffers are not counted."
+                      + (layer.spec().isInPlace(0) && LoggedTops.of(layer.spec()).isEmpty()
+                          ? " Where it runs in place, it is taken to keep its shape."
+                          : "")));
+    }
   }
 
-  static void requireShapes(List<LayerSpec> layers, Feed feed, Set<String> known) {
+  static void requireShapes(List<LayerSpec> opaque, Feed feed, Set<String> known) {
     List<LayerSpec> stuck =
-        layers.stream()
-            .filter(layer -> isOpaque(layer, known) && !shapeless(layer, feed).isEmpty())
-            .toList();
+        opaque.stream().filter(layer -> !shapeless(layer, feed).isEmpty()).toList();
     if (stuck.isEmpty()) {
       return;
     }
@@ -81,45 +93,48 @@ final class OpaqueLayers {
 
   private static List<String> shapeless(LayerSpec layer, Feed feed) {
     return IntStream.range(0, layer.tops().size())
-        .filter(i -> !layer.isInPlace(i) && !isPythonLoss(layer, i))
+        .filter(i -> !layer.isInPlace(i) && !isLoss(layer, i))
         .mapToObj(layer.tops()::get)
         .filter(top -> feed.wholeShape(top).isEmpty())
         .toList();
   }
 
-  private static boolean isPythonLoss(LayerSpec layer, int top) {
+  private static boolean isLoss(LayerSpec layer, int top) {
     // The written weights, which stay in the message when a Split takes them over.
     List<Double> weights = layer.message().reals("loss_weight");
-    return layer.type().equals(PYTHON) && top < weights.size() && weights.get(top) != 0;
+    return (top == 0 && isUnknownLoss(layer))
+        || (layer.type().equals(PYTHON) && top < weights.size() && weights.get(top) != 0);
   }
 
-  private static void python(LayerContext layer) {
-    layer
-        .feed()
-        .assume("Python layers are taken to work on the host, and to hold nothing but their tops.");
-    givenTops(layer);
+  private static boolean isUnknownLoss(LayerSpec layer) {
+    return layer.type().endsWith("Loss") && !layer.bottoms().isEmpty();
   }
 
   private static void givenTops(LayerContext layer) {
+    declareInsides(layer);
     LayerSpec spec = layer.spec();
+    Feed feed = layer.feed();
+    if (spec.bottoms().isEmpty()) {
+      feed.addBatch(feed.batch().orElse(SourceLayers.statedBatch(spec).orElse(1L)));
+    }
     for (int i = 0; i < layer.topCount(); i++) {
-      String top = spec.tops().get(i);
-      Optional<Shape> given = layer.feed().wholeShape(top);
+      String top = i < spec.tops().size() ? spec.tops().get(i) : "";
+      Optional<Shape> given = feed.wholeShape(top);
       if (given.isPresent()) {
         layer.top(given.get());
       } else if (spec.isInPlace(i)) {
         layer.top(layer.bottom(i));
       } else {
-        layer
-            .feed()
-            .assume(
-                "Python layer '"
-                    + spec.name()
-                    + "' has a loss weight, so '"
-                    + top
-                    + "' is taken as one number; --shape "
-                    + top
-                    + "=... changes that.");
+        if (!top.isEmpty()) {
+          feed.assume(
+              "Layer '"
+                  + spec.name()
+                  + "' is a loss, so '"
+                  + top
+                  + "' is taken as one number; --shape "
+                  + top
+                  + "=... changes that.");
+        }
         layer.top(Shape.of(1));
       }
     }

@@ -51,9 +51,9 @@ public final class PoolingLayers {
     }
     layer.require(
         kernel.elements() > 0 && stride.elements() > 0, "kernel_size and stride must be above 0");
-    layer.remainingTops(
-        pool(input, kernel, stride, pad, block.string("round_mode", "CEIL").equals("CEIL")),
-        Storage.OWN);
+    boolean roundUp =
+        block.string("round_mode", "CEIL").equals("CEIL") && block.flag("ceil_mode", true);
+    layer.remainingTops(pool(input, kernel, stride, pad, roundUp), Storage.OWN);
   }
 
   private static Shape pair(
@@ -79,19 +79,22 @@ public final class PoolingLayers {
       if (pad.dim(i) >= kernel.dim(i)) {
         throw new InputException("its pad " + pad + " must be smaller than its kernel " + kernel);
       }
-      long side = input.dim(2 + i);
-      long span = Math.addExact(side, Math.multiplyExact(2, pad.dim(i))) - kernel.dim(i);
-      long windows =
-          (roundUp ? ceilDiv(span, stride.dim(i)) : Math.floorDiv(span, stride.dim(i))) + 1;
-      // A last window that starts in the padding is dropped.
       dims[2 + i] =
-          padded && (windows - 1) * stride.dim(i) >= side + pad.dim(i) ? windows - 1 : windows;
+          windows(input.dim(2 + i), kernel.dim(i), stride.dim(i), pad.dim(i), roundUp, padded);
       if (dims[2 + i] <= 0) {
         throw new InputException(
             "a " + kernel + " window leaves nothing of its " + input + " bottom");
       }
     }
     return Shape.of(dims);
+  }
+
+  /** With {@code clip}, a last window that starts in the padding is dropped. */
+  static long windows(
+      long side, long kernel, long stride, long pad, boolean roundUp, boolean clip) {
+    long span = Math.addExact(side, Math.multiplyExact(2, pad)) - kernel;
+    long windows = (roundUp ? ceilDiv(span, stride) : Math.floorDiv(span, stride)) + 1;
+    return clip && (windows - 1) * stride >= side + pad ? windows - 1 : windows;
   }
 
   private static void pyramid(LayerContext layer) {

@@ -9,6 +9,7 @@ import memprof.core.InputException;
 import memprof.core.Words;
 import memprof.core.graph.Shape;
 import memprof.formats.caffe.layers.LayerType.Count;
+import memprof.formats.caffe.spec.LayerSpec;
 import memprof.formats.proto.Message;
 
 /** Layers that bring data into a net. Options come first, then what the file says. */
@@ -48,7 +49,7 @@ final class SourceLayers {
         });
   }
 
-  private static LayerType source(String name, Count tops, Consumer<LayerContext> rule) {
+  static LayerType source(String name, Count tops, Consumer<LayerContext> rule) {
     return new LayerType(name, Count.NONE, tops, LayerType.Role.SOURCE, rule);
   }
 
@@ -78,7 +79,10 @@ final class SourceLayers {
     for (int i = 0; i < layer.topCount(); i++) {
       Shape shape = shapes.get(shapes.size() == 1 ? 0 : i);
       Optional<Shape> sample = feed.sample(layer.spec().tops().get(i));
-      if (shape.rank() == 0) {
+      Optional<Shape> regions = feed.wholeShape(layer.spec().tops().get(i));
+      if (regions.isPresent()) {
+        layer.top(regions.get());
+      } else if (shape.rank() == 0) {
         layer.top(sample.map(given -> feed.batchOf(feed.batch().orElse(1L), given)).orElse(shape));
       } else {
         layer.top(
@@ -165,7 +169,21 @@ final class SourceLayers {
         + "=CxHxW, with one sample's sizes (such as 3x224x224)";
   }
 
-  private static long batch(LayerContext layer, Message block, long defaultBatch) {
+  /** The block in which a layer states its {@code batch_size}. */
+  static Optional<String> batchBlock(LayerSpec layer) {
+    return layer.message().fields().stream()
+        .filter(field -> field.endsWith("data_param"))
+        .filter(field -> ImageSample.sets(layer.block(field), "batch_size"))
+        .findFirst();
+  }
+
+  static Optional<Long> statedBatch(LayerSpec layer) {
+    return batchBlock(layer)
+        .map(block -> layer.block(block).integer("batch_size", 0))
+        .filter(batch -> batch > 0);
+  }
+
+  static long batch(LayerContext layer, Message block, long defaultBatch) {
     long batch = layer.feed().batch().orElse(block.integer("batch_size", defaultBatch));
     layer.require(batch > 0, "it has no batch_size; add ", layer.feed().batchSetting(), " N");
     return batch;

@@ -53,13 +53,20 @@ public final class Backward {
       for (int i = 0; i < node.parameters().size(); i++) {
         plan.parameters.set(i, node.parameters().get(i).learns());
       }
-      plan.runs |= !plan.parameters.isEmpty();
+      plan.runs |= !plan.parameters.isEmpty() || hasUnseenWeights(node);
       if (plan.runs) {
         node.tops().forEach(top -> needGradient.set(top.blob()));
       }
       plans.add(plan);
     }
     return plans;
+  }
+
+  /** Only a layer without a rule can have more {@code param} blocks than weights. */
+  private static boolean hasUnseenWeights(Node node) {
+    return node.parameters().isEmpty()
+        && node.spec().message().messages("param").stream()
+            .anyMatch(param -> param.real("lr_mult", 1) != 0);
   }
 
   /** Clears the layers that no loss depends on, or that every reader skips. */

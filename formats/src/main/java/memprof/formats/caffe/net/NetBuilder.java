@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Objects;
 import memprof.core.InputException;
 import memprof.core.Words;
-import memprof.core.graph.DataType;
 import memprof.core.graph.Phase;
 import memprof.core.graph.Shape;
 import memprof.core.graph.Tensor;
@@ -17,6 +16,7 @@ import memprof.formats.caffe.layers.LayerContext;
 import memprof.formats.caffe.layers.LayerType;
 import memprof.formats.caffe.layers.LayerTypes;
 import memprof.formats.caffe.spec.LayerSpec;
+import memprof.formats.caffe.spec.LoggedTops;
 import memprof.formats.proto.Message;
 
 /**
@@ -70,14 +70,14 @@ public final class NetBuilder {
     requireOneEach(
         "propagate_down", layer.message().flags("propagate_down").size(), bottoms.size(), "bottom");
     requireOneEach("loss_weight", layer.lossWeights().size(), topCount, "top");
-    LayerContext context = new LayerContext(layer, shapes, topCount, feed);
+    Phase own =
+        layer.message().string("phase", phase.name()).equals("TRAIN") ? Phase.TRAIN : Phase.TEST;
+    LayerContext context = new LayerContext(layer, own, shapes, topCount, feed);
     type.apply(context);
     List<Node.Port> tops = new ArrayList<>(topCount);
     for (LayerContext.Top top : context.declaredTops()) {
       tops.add(top(layer, type, tops.size(), top, bottoms));
     }
-    Phase own =
-        layer.message().string("phase", phase.name()).equals("TRAIN") ? Phase.TRAIN : Phase.TEST;
     return new Node(
         layer, type.role(), own, bottoms, tops, parameters(layer, context.declaredParameters()));
   }
@@ -97,13 +97,13 @@ public final class NetBuilder {
         layer.isInPlace(index)
             ? bottoms.get(index).tensor()
             : top.storage() == LayerContext.Storage.VIEW ? bottoms.get(0).tensor() : null;
-    Tensor.Role role =
-        type.role() == LayerType.Role.SOURCE ? Tensor.Role.INPUT : Tensor.Role.ACTIVATION;
+    Tensor.Role role = role(layer, type);
     Tensor tensor =
-        new Tensor(
-            name, DataType.FLOAT32, top.shape(), shared == null ? blob : shared.storage(), role);
+        shared == null
+            ? new Tensor(name, layer.precision().values(), top.shape(), blob, role)
+            : new Tensor(name, shared.type(), top.shape(), shared.storage(), role);
     boolean weighted =
-        layer.lossWeights().isEmpty()
+        index >= layer.lossWeights().size()
             ? index == 0 && type.role() == LayerType.Role.LOSS
             : layer.lossWeights().get(index) != 0;
     Node.Port port = new Node.Port(blob, tensor, weighted);
@@ -112,6 +112,15 @@ public final class NetBuilder {
       unread.put(name, port);
     }
     return port;
+  }
+
+  private static Tensor.Role role(LayerSpec layer, LayerType type) {
+    if (type.role() != LayerType.Role.SOURCE) {
+      return Tensor.Role.ACTIVATION;
+    }
+    return LoggedTops.has(layer, LoggedTops.Use.UNCOUNTED)
+        ? Tensor.Role.CONSTANT
+        : Tensor.Role.INPUT;
   }
 
   private List<Node.Parameter> parameters(LayerSpec layer, List<Shape> shapes) {

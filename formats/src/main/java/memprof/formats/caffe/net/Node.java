@@ -2,7 +2,6 @@ package memprof.formats.caffe.net;
 
 import java.util.ArrayList;
 import java.util.List;
-import memprof.core.graph.DataType;
 import memprof.core.graph.Layer;
 import memprof.core.graph.Phase;
 import memprof.core.graph.Shape;
@@ -57,7 +56,8 @@ public record Node(
   Layer toLayer() {
     long weights = 0;
     for (Parameter parameter : parameters) {
-      weights += parameter.owned() ? DataType.FLOAT32.bytes(parameter.shape().elements()) : 0;
+      weights +=
+          parameter.owned() ? spec.precision().values().bytes(parameter.shape().elements()) : 0;
     }
     return new Layer(
         spec.name(), spec.type(), tensors(bottoms), tensors(tops), weights, spec.position());

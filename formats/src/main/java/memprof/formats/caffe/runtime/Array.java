@@ -15,6 +15,7 @@ final class Array {
   Kind kind;
   final OptionalInt layer;
   long elements;
+  DataType type = DataType.FLOAT32;
 
   int firstOnDevice = NEVER;
   int firstOnHost = NEVER;
@@ -43,6 +44,6 @@ final class Array {
   }
 
   long bytes() {
-    return DataType.FLOAT32.bytes(elements);
+    return type.bytes(elements);
   }
 }

@@ -61,7 +61,8 @@ final class Cudnn {
     if (!isChosen(node, block)) {
       return false;
     }
-    if (kernel.isDilated() || kernel.spatialAxes() != 2) {
+    boolean anyAxes = node.spec().type().equals("NdConvolution");
+    if (kernel.isDilated() || (kernel.spatialAxes() != 2 && !anyAxes)) {
       if (!kernel.isDilated() || block.string("engine", "").equals("CUDNN")) {
         refused.add(node.spec().name());
       }

@@ -3,6 +3,8 @@ package memprof.formats.caffe.runtime;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import memprof.formats.caffe.layers.LayerTypes;
+import memprof.formats.caffe.spec.LayerSpec;
 
 /** The table of cost rules. A type without one keeps no private buffers. */
 final class LayerCosts {
@@ -17,12 +19,22 @@ final class LayerCosts {
     ShapeCosts.addTo(RULES);
     RecurrentCosts.addTo(RULES);
     LossCosts.addTo(RULES);
+    DetectionCosts.addTo(RULES);
+    ForkCosts.addTo(RULES);
   }
 
   private LayerCosts() {}
 
   static void declare(Usage layer) {
-    RULES.getOrDefault(layer.node().spec().type(), LayerCosts::gradientsOnly).accept(layer);
+    LayerSpec spec = layer.node().spec();
+    if (spec.type().equals("Python") || !LayerTypes.isOpaque(spec)) {
+      RULES.getOrDefault(spec.type(), LayerCosts::gradientsOnly).accept(layer);
+    } else if (layer.isView()) {
+      ShapeCosts.alias(layer);
+    } else {
+      gradientsOnly(layer);
+    }
+    layer.convertBottoms();
   }
 
   static void gradientsOnly(Usage layer) {

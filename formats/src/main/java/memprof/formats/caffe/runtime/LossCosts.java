@@ -42,7 +42,7 @@ final class LossCosts {
     return probabilities;
   }
 
-  private static void softmax(Usage layer) {
+  static void softmax(Usage layer) {
     probabilities(layer);
     NormalizationCosts.softmaxBuffers(layer, layer.block("softmax_param").integer("axis", 1));
     // The inner softmax inherits the loss weight, which gives its top a gradient.

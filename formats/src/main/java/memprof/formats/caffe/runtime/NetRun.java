@@ -10,10 +10,12 @@ import java.util.function.BiConsumer;
 import memprof.core.InputException;
 import memprof.core.graph.Shape;
 import memprof.core.memory.Kind;
+import memprof.formats.caffe.layers.LayerTypes;
 import memprof.formats.caffe.layers.RecurrentLayers;
 import memprof.formats.caffe.net.Backward;
 import memprof.formats.caffe.net.Net;
 import memprof.formats.caffe.net.Node;
+import memprof.formats.caffe.spec.Precision;
 
 /** One net's blobs, from set-up through its passes. */
 final class NetRun {
@@ -102,7 +104,9 @@ final class NetRun {
     layers.forEach(layer -> byName.putIfAbsent(layer.node().spec().name(), layer));
     for (Usage source : trained.layers) {
       Usage target = byName.get(source.node().spec().name());
-      if (target == null) {
+      if (target == null
+          || LayerTypes.isOpaque(target.node().spec())
+          || LayerTypes.isOpaque(source.node().spec())) {
         continue;
       }
       if (!weightShapes(target).equals(weightShapes(source))) {
@@ -194,8 +198,13 @@ final class NetRun {
 
   private Blob newBlob(String name, int index, Kind data, Kind gradient, long elements) {
     OptionalInt layer = owner.layer(index);
-    return new Blob(
-        heap.array(name, layer, owner.kind(data), elements),
-        heap.array(name + " gradient", layer, owner.kind(gradient), elements));
+    Blob blob =
+        new Blob(
+            heap.array(name, layer, owner.kind(data), elements),
+            heap.array(name + " gradient", layer, owner.kind(gradient), elements));
+    Precision precision = net.nodes().get(index).spec().precision();
+    blob.data().array().type = precision.values();
+    blob.gradient().array().type = precision.gradients();
+    return blob;
   }
 }

@@ -2,6 +2,7 @@ package memprof.formats.caffe.runtime;
 
 import java.util.Map;
 import java.util.function.Consumer;
+import memprof.core.graph.Phase;
 import memprof.core.graph.Shape;
 import memprof.formats.proto.Message;
 
@@ -44,12 +45,25 @@ final class NormalizationCosts {
     long channels = input.dim(1);
     // The moving-average factor is only ever read on the host.
     layer.forwardSkips(layer.parameters().get(2));
+    if (layer.parameters().size() > 3
+        && layer.cudnn().runs(layer.node(), layer.block("batch_norm_param"))) {
+      fusedBatchNorm(layer, channels);
+      return;
+    }
     layer.forwardBuffers(layer.size(), layer.size(), channels, channels, input.elements(0, 2));
     layer.forward(layer.constant(input.dim(0)), layer.constant(input.elementsFrom(2)));
     layer.unconditionalBackward();
     if (layer.inPlace()) {
       layer.backwardBuffers(layer.size());
     }
+  }
+
+  /** cuDNN can't work in place, so NVCaffe's {@code cudnn_batch_norm_layer.cu} copies around it. */
+  private static void fusedBatchNorm(Usage layer, long channels) {
+    long copy = layer.inPlace() ? layer.size() : 0;
+    layer.forwardBuffers(channels, channels, copy, layer.node().phase() == Phase.TRAIN ? copy : 0);
+    layer.unconditionalBackward();
+    layer.backwardBuffers(copy);
   }
 
   private static void localResponse(Usage layer) {

@@ -38,7 +38,7 @@ final class ShapeCosts {
     }
   }
 
-  private static void flatten(Usage layer) {
+  static void flatten(Usage layer) {
     layer.forwardUsesNothing();
     layer.share(layer.y().data(), layer.x().data());
     layer.afterBackward(() -> layer.heap().share(layer.x().gradient(), layer.y().gradient()));
@@ -52,7 +52,7 @@ final class ShapeCosts {
     }
   }
 
-  private static void alias(Usage layer) {
+  static void alias(Usage layer) {
     layer.forwardUsesNothing();
     layer.share(layer.y().data(), layer.x().data());
     layer.share(layer.y().gradient(), layer.x().gradient());

@@ -3,6 +3,7 @@ package memprof.formats.caffe.runtime;
 import java.util.List;
 import memprof.core.Note;
 import memprof.core.gpu.Architecture;
+import memprof.core.graph.DataType;
 import memprof.core.memory.Footprint;
 import memprof.core.memory.Kind;
 import memprof.core.memory.Overhead;
@@ -101,6 +102,12 @@ public final class Simulation {
       heap.use(
           heap.array(
               weights.name + " solver state", weights.layer, Kind.OPTIMIZER, weights.elements));
+    }
+    if (weights.type == DataType.FLOAT16) {
+      // NVCaffe's solver updates a copy in floats.
+      heap.use(
+          heap.array(
+              weights.name + " master copy", weights.layer, Kind.OPTIMIZER, weights.elements));
     }
     if (decays) {
       heap.use(blob.data());

@@ -1,5 +1,6 @@
 package memprof.formats.caffe.runtime;
 
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import memprof.core.InputException;
@@ -25,7 +26,11 @@ final class SourceCosts {
                 .node()
                 .bottoms()
                 .forEach(bottom -> layer.forwardOnHost(layer.buffer(bottom.shape().elements()))));
-    rules.put("Python", SourceCosts::python);
+    rules.put("Python", SourceCosts::onHost);
+    rules.put("AnnotatedData", layer -> prefetching(layer, "data_param", 1));
+    rules.put("DenseImageData", layer -> prefetching(layer, "dense_image_data_param", 1));
+    List.of("ImageLabelData", "ImageLabelmapData", "ImageSegData", "VideoData")
+        .forEach(type -> rules.put(type, layer -> prefetching(layer, "image_data_param", 1)));
   }
 
   /** A queue of whole batches, from which the tops borrow one. */
@@ -65,8 +70,8 @@ final class SourceCosts {
     }
   }
 
-  /** Python sees blobs as NumPy arrays, which are their host copies. */
-  private static void python(Usage layer) {
+  /** For a layer without GPU code. Python too sees blobs as their host copies. */
+  static void onHost(Usage layer) {
     layer.forwardUsesNothing();
     for (Blob top : layer.tops()) {
       layer.forwardOnHost(top.data());

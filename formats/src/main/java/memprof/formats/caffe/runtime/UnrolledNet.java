@@ -7,6 +7,7 @@ import java.util.stream.LongStream;
 import memprof.core.Position;
 import memprof.core.definition.Settings;
 import memprof.core.graph.Shape;
+import memprof.formats.caffe.data.DataSets;
 import memprof.formats.caffe.layers.Feed;
 import memprof.formats.caffe.layers.RecurrentLayers.Layout;
 import memprof.formats.caffe.net.Net;
@@ -48,7 +49,7 @@ final class UnrolledNet {
         Splits.insert(unrolled.layers),
         node.phase(),
         false,
-        new Feed(Settings.NONE, false, note -> {}));
+        new Feed(Settings.NONE, false, note -> {}, DataSets.NONE));
   }
 
   /** The blob of state 0 (h) or 1 (c) before the first step. */

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import memprof.core.graph.DataType;
 import memprof.core.memory.Kind;
 import memprof.formats.caffe.layers.LayerContext;
 import memprof.formats.caffe.net.Backward;
@@ -79,6 +80,26 @@ final class Usage {
     return node.spec().isInPlace(0);
   }
 
+  /** Whether {@code y} is another blob that shares the data of {@code x}. */
+  boolean isView() {
+    return !inPlace()
+        && !tops.isEmpty()
+        && !bottoms.isEmpty()
+        && node.tops().get(0).tensor().storage() == node.bottoms().get(0).tensor().storage();
+  }
+
+  /** NVCaffe keeps a copy of a blob in each type that it is read in. See its {@code tensor.cpp}. */
+  void convertBottoms() {
+    DataType type = node.spec().precision().values();
+    for (int i = 0; i < bottoms.size(); i++) {
+      if (node.bottoms().get(i).tensor().type() != type
+          && forward.contains(bottoms.get(i).data())) {
+        forwardBuffers(node.bottom(i).elements());
+        backwardBuffers(reaches(i) ? node.bottom(i).elements() : 0);
+      }
+    }
+  }
+
   /** Whether a bottom gets a gradient. */
   boolean reaches(int bottom) {
     return plan.reaches(bottom);
@@ -131,6 +152,7 @@ final class Usage {
     LayerContext.checkBlobLimit(elements, "a private buffer");
     Slot slot =
         heap.array(node.spec().name(), net.owner().layer(index), net.owner().kind(kind), elements);
+    slot.array().type = node.spec().precision().values();
     buffers.add(slot);
     return slot;
   }

@@ -23,7 +23,7 @@ final class WeightedCosts {
     rules.put("Parameter", WeightedCosts::parameter);
   }
 
-  private static void convolution(Usage layer, boolean transposed) {
+  static void convolution(Usage layer, boolean transposed) {
     Node node = layer.node();
     Message block = layer.block("convolution_param");
     Kernel kernel = Kernel.of(block, node.bottom(0));

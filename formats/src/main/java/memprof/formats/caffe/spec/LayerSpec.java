@@ -48,6 +48,10 @@ public record LayerSpec(
     return top < tops.size() && top < bottoms.size() && tops.get(top).equals(bottoms.get(top));
   }
 
+  public Precision precision() {
+    return Precision.of(message);
+  }
+
   public boolean hasLossWeight() {
     return lossWeights.stream().anyMatch(weight -> weight != 0);
   }

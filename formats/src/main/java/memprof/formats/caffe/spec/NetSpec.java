@@ -21,8 +21,12 @@ public final class NetSpec {
   private final Map<NetState, List<LayerSpec>> wired = new ConcurrentHashMap<>();
 
   public NetSpec(Message net) {
-    this.layers = NetUpgrade.layers(net).stream().map(LayerSpec::of).toList();
-    this.message = net.toBuilder().clear("layer").clear("layers").build();
+    Message fields = net.toBuilder().clear("layer").clear("layers").build();
+    this.layers =
+        NetUpgrade.layers(net).stream()
+            .map(layer -> LayerSpec.of(Precision.inherit(layer, fields, "default_")))
+            .toList();
+    this.message = fields;
     if (layers.isEmpty()) {
       throw new InputException(net.position(), "the net has no layers");
     }

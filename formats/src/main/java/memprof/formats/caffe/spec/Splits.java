@@ -5,7 +5,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import memprof.core.Position;
 
 /**
  * Gives every top that is read more than once a Split with one top for each read. A loss weight
@@ -54,7 +53,7 @@ public final class Splits {
               layer.message()));
       for (int i = 0; i < layer.tops().size(); i++) {
         if (wiring.writes().get(i).reads > 1) {
-          result.add(split(layer.tops().get(i), wiring.writes().get(i), layer.position()));
+          result.add(split(layer.tops().get(i), wiring.writes().get(i), layer));
         }
       }
     }
@@ -81,7 +80,7 @@ public final class Splits {
     return wirings;
   }
 
-  private static LayerSpec split(String blob, Top top, Position position) {
+  private static LayerSpec split(String blob, Top top, LayerSpec producer) {
     List<String> tops = new ArrayList<>();
     List<Double> weights = new ArrayList<>();
     for (int k = 0; k < top.reads; k++) {
@@ -94,6 +93,7 @@ public final class Splits {
         List.of(blob),
         tops,
         weights,
-        CaffeSchema.builder("Layer", position).build());
+        Precision.inherit(
+            CaffeSchema.builder("Layer", producer.position()).build(), producer.message(), ""));
   }
 }

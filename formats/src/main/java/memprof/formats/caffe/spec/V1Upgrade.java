@@ -33,6 +33,10 @@ final class V1Upgrade {
           "TANH",
           "TanH");
 
+  /** The same, for the forks' types. */
+  private static final Map<String, String> IRREGULAR_IN_FORKS =
+      Map.of("BN", "BN", "RELU6", "ReLU6", "PRELU", "PReLU");
+
   /** The parallel lists that became {@code param} blocks, and their fields there. */
   private static final Map<String, String> PARAM_FIELDS =
       Map.of(
@@ -78,6 +82,7 @@ final class V1Upgrade {
         camel.append(word.charAt(0)).append(word.substring(1).toLowerCase(Locale.ROOT));
       }
     }
-    return IRREGULAR.getOrDefault(constant, camel.toString());
+    return IRREGULAR.getOrDefault(
+        constant, IRREGULAR_IN_FORKS.getOrDefault(constant, camel.toString()));
   }
 }

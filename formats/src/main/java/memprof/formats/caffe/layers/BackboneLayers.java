@@ -1,0 +1,83 @@
+package memprof.formats.caffe.layers;
+
+import java.util.List;
+import memprof.core.InputException;
+import memprof.core.graph.Shape;
+import memprof.formats.caffe.layers.LayerType.Count;
+import memprof.formats.proto.Message;
+
+/** The layers that MobileNet, Xception, ShuffleNet, SENet and video nets add to Caffe. */
+final class BackboneLayers {
+  private BackboneLayers() {}
+
+  static List<LayerType> types() {
+    return List.of(
+        LayerType.unary("DepthwiseConvolution", l -> ConvolutionLayers.convolution(l, false)),
+        LayerType.unary("ConvolutionDepthwise", BackboneLayers::depthwise),
+        LayerType.of(
+            "NdConvolution", Count.SOME, Count.SOME, l -> ConvolutionLayers.convolution(l, false)),
+        LayerType.unary("NdPooling", BackboneLayers::volumePooling),
+        LayerType.unary("ShuffleChannel", BackboneLayers::shuffle),
+        LayerType.of("Axpy", Count.exactly(3), Count.ONE, BackboneLayers::axpy),
+        LayerType.unary("ReLU6", ElementwiseLayers::sameShape));
+  }
+
+  /** One filter a channel, whatever {@code num_output} and {@code group} say. */
+  private static void depthwise(LayerContext layer) {
+    Message block = layer.block("convolution_param");
+    Shape input = layer.image();
+    Kernel kernel = Kernel.of(block, input);
+    layer.top(kernel.convolve(input, input.dim(1)));
+    layer.parameter(Shape.of(input.dim(1), 1).append(kernel.size()));
+    if (block.flag("bias_term", true)) {
+      layer.parameter(Shape.of(input.dim(1)));
+    }
+  }
+
+  /** Mirrors {@code cudnn_ndpooling_layer.cpp} in chuckcho/video-caffe. */
+  private static void volumePooling(LayerContext layer) {
+    Message block = layer.block("pooling_param");
+    Shape input = layer.bottom(0);
+    Shape output = Shape.of(input.dim(0), input.dim(1));
+    for (int axis = 2; axis < input.rank(); axis++) {
+      long side = input.dim(axis);
+      long kernel =
+          block.flag("global_pooling", false) ? side : size(block, "kernel_shape", axis, 0);
+      long stride = size(block, "stride_shape", axis, 1);
+      long pad = size(block, "pad_shape", axis, 0);
+      layer.require(kernel > 0 && stride > 0, "kernel_shape and stride_shape must be above 0");
+      long windows = PoolingLayers.windows(side, kernel, stride, pad, true, pad > 0);
+      // The fork drops an axis of which the window leaves nothing.
+      output = windows > 0 ? output.append(windows) : output;
+    }
+    layer.top(output);
+  }
+
+  private static long size(Message block, String field, int axis, long absent) {
+    List<Long> dims = block.message(field).integers("dim");
+    if (!dims.isEmpty() && dims.size() <= axis - 2) {
+      throw new InputException(field + " needs one dim for each axis after the channels");
+    }
+    return dims.isEmpty() ? absent : dims.get(axis - 2);
+  }
+
+  private static void shuffle(LayerContext layer) {
+    Message block = layer.block("shuffle_channel_param");
+    long channels = layer.bottom(0).dim(1);
+    long groups = block.has("group") ? layer.positive(block, "group") : 1;
+    layer.require(
+        channels % groups == 0, channels, " channels do not divide into ", groups, " groups");
+    layer.top(layer.bottom(0));
+  }
+
+  /** A factor for each channel, times the second bottom, plus the third. */
+  private static void axpy(LayerContext layer) {
+    layer.require(
+        layer.bottom(1).equals(layer.bottom(2)),
+        "its last two bottoms differ in shape: ",
+        layer.bottom(1),
+        " and ",
+        layer.bottom(2));
+    layer.top(layer.bottom(1));
+  }
+}

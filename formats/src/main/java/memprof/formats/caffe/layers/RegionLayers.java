@@ -1,0 +1,106 @@
+package memprof.formats.caffe.layers;
+
+import java.util.List;
+import memprof.core.Note;
+import memprof.core.graph.Shape;
+import memprof.formats.caffe.layers.LayerContext.Storage;
+import memprof.formats.caffe.layers.LayerType.Count;
+import memprof.formats.caffe.layers.LayerType.Role;
+import memprof.formats.caffe.spec.LayerSpec;
+import memprof.formats.proto.Message;
+
+/** The compiled layers of Fast R-CNN and its successors. Mirrors daijifeng001/caffe-rfcn. */
+final class RegionLayers {
+  private RegionLayers() {}
+
+  static List<LayerType> types() {
+    return List.of(
+        LayerType.of("ROIPooling", Count.TWO, Count.ONE, RegionLayers::pooling),
+        LayerType.of("PSROIPooling", Count.TWO, Count.ONE, RegionLayers::positionSensitive),
+        new LayerType(
+            "SmoothL1Loss", new Count(2, 4), Count.ONE_OR_TWO, Role.LOSS, RegionLayers::smoothL1),
+        LayerType.of("BoxAnnotatorOHEM", Count.exactly(4), Count.TWO, RegionLayers::hardExamples)
+            .as(Role.FORWARD_ONLY),
+        new LayerType(
+            "SmoothL1LossOHEM",
+            new Count(2, 3),
+            Count.ONE_OR_TWO,
+            Role.LOSS,
+            RegionLayers::smoothL1),
+        new LayerType(
+            "SoftmaxWithLossOHEM",
+            Count.TWO,
+            new Count(1, 3),
+            Role.LOSS,
+            RegionLayers::softmaxByRegion));
+  }
+
+  /** Whether a layer's second bottom is a list of regions. */
+  static boolean poolsRegions(LayerSpec layer) {
+    return layer.type().endsWith("ROIPooling") && layer.bottoms().size() == 2;
+  }
+
+  private static void pooling(LayerContext layer) {
+    Message block = layer.block("roi_pooling_param");
+    layer.top(
+        Shape.of(
+            regions(layer),
+            layer.image().dim(1),
+            layer.positive(block, "pooled_h"),
+            layer.positive(block, "pooled_w")));
+  }
+
+  private static void positionSensitive(LayerContext layer) {
+    Message block = layer.block("psroi_pooling_param");
+    long side = layer.positive(block, "group_size");
+    Shape region = Shape.of(layer.positive(block, "output_dim"), side, side);
+    layer.require(
+        region.elements() == layer.image().dim(1),
+        "output_dim and group_size need ",
+        region.elements(),
+        " channels, found ",
+        layer.image().dim(1));
+    layer.top(Shape.of(regions(layer)).append(region));
+  }
+
+  private static long regions(LayerContext layer) {
+    long regions = layer.bottom(1).dim(0);
+    if (regions <= layer.image().dim(0) && !layer.feed().hasShapes()) {
+      layer
+          .feed()
+          .note(
+              Note.incomplete(
+                  "The net declares one region an image, which the program that runs it replaces"
+                      + " by hundreds or thousands. Give their number with --shape, as in"
+                      + " --shape rois=2000x5."));
+    }
+    return regions;
+  }
+
+  /** A second top holds each region's own loss. */
+  private static void smoothL1(LayerContext layer) {
+    layer.top(Shape.SCALAR);
+    layer.remainingTops(perRegion(layer.bottom(0)), Storage.OWN);
+  }
+
+  private static void softmaxByRegion(LayerContext layer) {
+    layer.top(Shape.SCALAR);
+    if (layer.topCount() > 1) {
+      layer.top(layer.bottom(0));
+    }
+    layer.remainingTops(perRegion(layer.bottom(0)), Storage.OWN);
+  }
+
+  private static void hardExamples(LayerContext layer) {
+    layer.top(perRegion(layer.bottom(2)));
+    layer.top(fourAxes(layer.bottom(3)));
+  }
+
+  private static Shape perRegion(Shape shape) {
+    return fourAxes(shape).with(1, 1);
+  }
+
+  private static Shape fourAxes(Shape shape) {
+    return shape.append(1, 1, 1, 1).slice(0, 4);
+  }
+}

@@ -1,0 +1,155 @@
+package memprof.formats.caffe.log;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import memprof.core.Bytes;
+import memprof.core.InputException;
+import memprof.formats.Source;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a log's first set-up: the solver, then each net. It stops there, so the length of the
+ * training that follows costs nothing.
+ */
+final class LogScanner {
+  /** After this many characters that say nothing about a set-up, none is expected. */
+  private static final long PATIENCE = 4 * Bytes.MIB;
+
+  private static final long LONGEST_SET_UP = 64 * Bytes.MIB;
+  private static final int LONGEST_MESSAGE = 2000;
+  private static final String NET_ECHO = "Initializing net from parameters:";
+  private static final String SOLVER_ECHO = "Initializing solver from parameters:";
+  private static final Pattern NEXT_NET =
+      Pattern.compile("Creating (training|test) net (?:.*? file: (.*)|.*)");
+
+  final List<LoggedNet> nets = new ArrayList<>();
+  Optional<Echo> solver = Optional.empty();
+
+  /** Whether the {@code caffe} tool's own first lines are there. */
+  boolean startsAtTheStart;
+
+  boolean severalGpus;
+
+  /** Whether the set-up was ended by a failed check, rather than by the log's end. */
+  boolean died;
+
+  int lastLine;
+
+  private @Nullable Echo open;
+  private boolean prefixed;
+  private int nesting;
+  private long quiet;
+  private long total;
+
+  private LogScanner() {}
+
+  static LogScanner scan(Source source) {
+    LogScanner scanner = new LogScanner();
+    LogLines.read(source, scanner::accept);
+    scanner.nets.removeIf(net -> net.layers.isEmpty() && net.echo.isEmpty());
+    return scanner;
+  }
+
+  private boolean accept(LogLines.Entry entry) {
+    boolean hasPrefix = !entry.origin().isEmpty();
+    prefixed |= hasPrefix;
+    quiet += entry.text().length() + 1;
+    total += entry.text().length() + 1;
+    if (total > LONGEST_SET_UP) {
+      throw new InputException("the log's set-up is longer than " + Bytes.format(LONGEST_SET_UP));
+    }
+    String text = entry.text().strip();
+    if (open != null && !hasPrefix && (prefixed || !text.startsWith("Creat"))) {
+      quiet = 0;
+      return open.append(entry);
+    }
+    if (open != null) {
+      open.close();
+      open = null;
+    }
+    if (text.startsWith("Check failed") || text.startsWith("Solver scaffolding done")) {
+      died = text.startsWith("Check failed");
+      return false;
+    }
+    if (text.startsWith(SOLVER_ECHO) && solver.isPresent()) {
+      return false;
+    }
+    if ((hasPrefix || !prefixed) && interpret(entry, text)) {
+      quiet = 0;
+      lastLine = entry.line();
+    }
+    return quiet < PATIENCE;
+  }
+
+  private boolean interpret(LogLines.Entry entry, String text) {
+    if (text.startsWith(SOLVER_ECHO)) {
+      solver = Optional.of(openEcho(entry, text, SOLVER_ECHO));
+      return true;
+    }
+    if (text.startsWith(NET_ECHO)) {
+      startNet(entry, text);
+      return true;
+    }
+    if (text.length() > LONGEST_MESSAGE) {
+      return false;
+    }
+    Matcher next = NEXT_NET.matcher(text);
+    if (next.matches()) {
+      nesting = 0;
+      boolean training = next.group(1).equals("training");
+      nets.add(
+          new LoggedNet(
+              training ? LoggedNet.Purpose.TRAINING : LoggedNet.Purpose.TESTING,
+              Objects.requireNonNullElse(next.group(2), ""),
+              entry.line()));
+      return true;
+    }
+    if (entry.origin().equals("caffe") && nets.isEmpty()) {
+      startsAtTheStart = true;
+      severalGpus |= text.startsWith("Using GPUs") && text.contains(",");
+    }
+    return Set.of("", "net", "layer_factory").contains(entry.origin()) && toNet(entry, text);
+  }
+
+  /** A recurrent layer builds a net of its own, whose lines are not the outer net's. */
+  private void startNet(LogLines.Entry entry, String text) {
+    if (!nets.isEmpty() && current().isInsideLayer()) {
+      nesting++;
+      return;
+    }
+    if (nets.isEmpty() || current().echo.isPresent() || !current().layers.isEmpty()) {
+      nets.add(new LoggedNet(LoggedNet.Purpose.UNSAID, "", entry.line()));
+    }
+    current().echo = Optional.of(openEcho(entry, text, NET_ECHO));
+  }
+
+  private boolean toNet(LogLines.Entry entry, String text) {
+    boolean done = text.startsWith("Network initialization done");
+    if (nesting > 0) {
+      nesting -= done ? 1 : 0;
+      return true;
+    }
+    if (nets.isEmpty()) {
+      LoggedNet net = new LoggedNet(LoggedNet.Purpose.UNSAID, "", entry.line());
+      return net.accept(text, entry.line()) && nets.add(net);
+    }
+    current().finished |= done;
+    return done || current().accept(text, entry.line());
+  }
+
+  private Echo openEcho(LogLines.Entry entry, String text, String heading) {
+    Echo echo = new Echo(entry.line());
+    echo.append(new LogLines.Entry(entry.line(), "", text.substring(heading.length())));
+    open = echo;
+    return echo;
+  }
+
+  private LoggedNet current() {
+    return nets.get(nets.size() - 1);
+  }
+}
