@@ -26,6 +26,9 @@ import memprof.formats.proto.UnknownField;
 final class UnknownFields {
   private static final String BLOCK = "_param";
 
+  /** A name this short occurs inside others by chance, as 'elu' does in 'relu'. */
+  private static final int SHORT_NAME = 3;
+
   /** Fields of forks that do change a size, in ways for which memprof has no rule. */
   private static final String SIZES =
       "(kernel|kernel_size|stride|pad|dilation|hole|crop|temporal)"
@@ -106,8 +109,10 @@ final class UnknownFields {
   /** Whether a layer's rule could read a block which the layer does not have. */
   private static boolean lacks(LayerSpec layer, String block) {
     String stem = block.substring(0, block.length() - BLOCK.length()).replace("_", "");
+    String type = layer.type().toLowerCase(Locale.ROOT);
     boolean belongs =
-        layer.type().toLowerCase(Locale.ROOT).contains(stem)
+        type.equals(stem)
+            || (stem.length() > SHORT_NAME && type.contains(stem))
             || (layer.bottoms().isEmpty() && stem.equals("transform"));
     return belongs && LayerTypes.isKnown(layer.type()) && !layer.message().has(block);
   }

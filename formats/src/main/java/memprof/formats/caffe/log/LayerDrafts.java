@@ -72,9 +72,9 @@ final class LayerDrafts {
     boolean wired = made.containsAll(layer.bottoms);
     boolean described = wired && (description.isPresent() || layer.isSplit());
     boolean sized = layer.hasShapes() && layer.shapes.stream().allMatch(s -> s.elements() > 0);
-    boolean topless = layer.tops.isEmpty() && net.finished;
+    boolean topless = layer.tops.isEmpty() && net.finished && !net.elided;
     hasGaps |= !wired;
-    if (!sized && !(described && (topless || isFullyWired(layer, description)))) {
+    if (!sized && !(described && (layer.echoed || (topless && description.isPresent())))) {
       hasGaps |= !topless;
       return;
     }
@@ -88,15 +88,6 @@ final class LayerDrafts {
       }
     }
     append(sized ? withShapes(spec, layer.shapes) : message, sized ? layer.shapes : List.of());
-  }
-
-  private static boolean isFullyWired(LoggedLayer layer, Optional<LayerSpec> description) {
-    return description
-        .map(
-            spec ->
-                layer.bottoms.size() == spec.bottoms().size()
-                    && layer.tops.size() >= spec.tops().size())
-        .orElse(!layer.tops.isEmpty());
   }
 
   private void append(Message message, List<Shape> tops) {

@@ -27,6 +27,8 @@ final class LogScanner {
   private static final Pattern NEXT_NET =
       Pattern.compile("Creating (training|test) net (?:.*? file: (.*)|.*)");
 
+  private static final Pattern ELISION = Pattern.compile("[\\[(<]?(\\.\\.\\.|…)");
+
   final List<LoggedNet> nets = new ArrayList<>();
   Optional<Echo> solver = Optional.empty();
 
@@ -79,7 +81,9 @@ final class LogScanner {
     if (text.startsWith(SOLVER_ECHO) && solver.isPresent()) {
       return false;
     }
-    if ((hasPrefix || !prefixed) && interpret(entry, text)) {
+    if (!hasPrefix && !nets.isEmpty() && ELISION.matcher(text).lookingAt()) {
+      current().elide();
+    } else if ((hasPrefix || !prefixed) && interpret(entry, text)) {
       quiet = 0;
       lastLine = entry.line();
     }
@@ -134,7 +138,7 @@ final class LogScanner {
       nesting -= done ? 1 : 0;
       return true;
     }
-    if (nets.isEmpty()) {
+    if (nets.isEmpty() || (current().finished && text.startsWith("Setting up "))) {
       LoggedNet net = new LoggedNet(LoggedNet.Purpose.UNSAID, "", entry.line());
       return net.accept(text, entry.line()) && nets.add(net);
     }

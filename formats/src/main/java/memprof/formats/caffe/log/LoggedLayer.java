@@ -25,6 +25,9 @@ final class LoggedLayer {
   String forwardType = "";
   String backwardType = "";
 
+  /** Whether the wiring is the echo's, so that a rule can stand in for missing shapes. */
+  boolean echoed;
+
   LoggedLayer(String name, int line) {
     this.name = name;
     this.line = line;

@@ -51,10 +51,14 @@ final class LoggedNet {
   long figure;
   boolean finished;
 
+  /** Whether someone has put dots in place of some of its lines. */
+  boolean elided;
+
   /** NVCaffe names a layer's types before the layer itself. */
   private LoggedLayer announced = new LoggedLayer("", 0);
 
   private boolean figureFollowsShapes;
+  private boolean afterElision;
 
   LoggedNet(Purpose purpose, String file, int firstLine) {
     this.purpose = purpose;
@@ -65,6 +69,12 @@ final class LoggedNet {
   /** Whether a layer has been wired and not yet set up, which is when it may build a net itself. */
   boolean isInsideLayer() {
     return !finished && !layers.isEmpty() && last().shapes.isEmpty();
+  }
+
+  /** What follows is no longer about the last layer. */
+  void elide() {
+    elided |= !finished;
+    afterElision = true;
   }
 
   /** Takes in a message, if it is about a net's set-up. */
@@ -104,7 +114,9 @@ final class LoggedNet {
   private void addShape(Matcher match, int line) {
     if (match.group(2) != null) {
       named(match.group(2), line);
-    } else if (layers.isEmpty() || (figureFollowsShapes && last().hasShapes())) {
+    } else if (afterElision && echo.isPresent()) {
+      return;
+    } else if (layers.isEmpty() || afterElision || (figureFollowsShapes && last().hasShapes())) {
       start("line " + line, line);
     }
     if (match.group(1) != null) {
@@ -123,13 +135,14 @@ final class LoggedNet {
 
   /** An excerpt may lack the line that creates a layer. */
   private LoggedLayer named(String name, int line) {
-    if (layers.isEmpty() || !last().name.equals(name)) {
+    if (layers.isEmpty() || afterElision || !last().name.equals(name)) {
       start(name, line);
     }
     return last();
   }
 
   private void start(String name, int line) {
+    afterElision = false;
     layers.add(announced.name.equals(name) ? announced : new LoggedLayer(name, line));
     announced = new LoggedLayer("", 0);
   }

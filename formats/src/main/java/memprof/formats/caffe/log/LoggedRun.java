@@ -33,7 +33,12 @@ public final class LoggedRun {
 
   public LoggedRun(Source source, LogContext context) {
     LogScanner log = LogScanner.scan(source);
-    log.nets.forEach(net -> RebuiltNet.of(net, log.died, context).ifPresent(nets::add));
+    for (LoggedNet net : log.nets) {
+      // Without the shape of its data, a further net would only stop the first from being counted.
+      if (nets.isEmpty() || net.layers.stream().anyMatch(LoggedLayer::hasShapes)) {
+        RebuiltNet.of(net, log.died, context).ifPresent(nets::add);
+      }
+    }
     if (nets.isEmpty()) {
       throw new InputException(
           "this Caffe log shows no layer; it needs the lines from 'Initializing net from"
@@ -131,7 +136,7 @@ public final class LoggedRun {
     boolean trains =
         first != LoggedNet.Purpose.TESTING
             && (log.solver.isPresent()
-                || nets.stream().anyMatch(net -> net.logged().purpose != LoggedNet.Purpose.UNSAID));
+                || log.nets.stream().anyMatch(net -> net.purpose != LoggedNet.Purpose.UNSAID));
     if (!trains) {
       noteLoneNet(log, first);
       return Optional.empty();
@@ -160,10 +165,10 @@ public final class LoggedRun {
       notes.add(
           Note.incomplete(
               "The log starts at a test net, so the training net beside it is not counted."));
-    } else if (nets.size() > 1) {
+    } else if (log.nets.size() > 1) {
       notes.add(
           Note.incomplete(
-              "The log sets up " + nets.size() + " nets, and only the first is counted."));
+              "The log sets up " + log.nets.size() + " nets, and only the first is counted."));
     } else if (!log.startsAtTheStart && phase().equals(Optional.of(Phase.TRAIN))) {
       trainingNotes.add(solverUnseen());
     }

@@ -154,6 +154,7 @@ record RebuiltNet(
     List<LoggedLayer> layers = new ArrayList<>();
     for (LayerSpec spec : withoutInputs(echo, wired)) {
       LoggedLayer layer = new LoggedLayer(spec.name(), net.firstLine);
+      layer.echoed = true;
       layer.bottoms.addAll(spec.bottoms());
       layer.tops.addAll(spec.tops());
       spec.lossWeights().forEach(weight -> layer.lossWeights.put(layer.lossWeights.size(), weight));
@@ -182,7 +183,7 @@ record RebuiltNet(
       LoggedNet net, LayerDrafts drafts, NetSpec spec, boolean reachesEnd) {
     String which = net.purpose == LoggedNet.Purpose.TESTING ? "the test net" : "the net";
     List<Note> notes = new ArrayList<>();
-    if (!reachesEnd || drafts.hasGaps) {
+    if (!reachesEnd || drafts.hasGaps || net.elided) {
       notes.add(
           Note.incomplete(
               "The log shows only part of "
