@@ -92,7 +92,8 @@ final class LogBridge {
             outputs - corrected));
     others.entrySet().stream()
         .sorted(Map.Entry.<Kind, Long>comparingByValue().reversed())
-        .forEach(kind -> lines.add(change(kind.getKey().key(), kind.getKey().label(), kind.getValue())));
+        .forEach(
+            kind -> lines.add(change(kind.getKey().key(), kind.getKey().label(), kind.getValue())));
     lines.add(change("overhead", "Overhead", measurement.overhead().bytes()));
     lines.add(total("Peak", measurement.totalBytes()));
     lines.removeIf(line -> !line.total() && line.bytes() == 0);

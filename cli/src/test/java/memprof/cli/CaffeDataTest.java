@@ -4,6 +4,7 @@ import static memprof.cli.CaffeForksTest.layer;
 import static memprof.cli.CaffeForksTest.shape;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnknownFieldSet;
@@ -53,7 +54,10 @@ class CaffeDataTest {
 
     assertThat(shape(Cli.json(cropped), "data")).isEqualTo("2x1x5x5");
     assertThat(shape(Cli.json(cropped, "--input", "data=4x5x5"), "data")).isEqualTo("2x4x5x5");
-    assertThat(shape(Cli.json(net("Data", FROM_DATABASE + "transform_param { force_color: true }")), "data"))
+    assertThat(
+            shape(
+                Cli.json(net("Data", FROM_DATABASE + "transform_param { force_color: true }")),
+                "data"))
         .isEqualTo("2x3x7x9");
   }
 
@@ -69,7 +73,8 @@ class CaffeDataTest {
   void aTruncatedDatabaseAsksForTheOption(int length) throws IOException {
     database(Arrays.copyOf(caffesDatabase(), length));
 
-    assertThat(Cli.error(net("Data", FROM_DATABASE))).contains("can't be read", "add --input data=");
+    assertThat(Cli.error(net("Data", FROM_DATABASE)))
+        .contains("can't be read", "add --input data=");
   }
 
   @Test
@@ -100,7 +105,8 @@ class CaffeDataTest {
   void aMeanFileStandsInForAMissingDatabase() throws IOException {
     Files.copy(Cli.resource("caffe/run/mean.binaryproto"), folder.resolve("mean"));
 
-    JsonNode report = Cli.json(net("Data", FROM_DATABASE + "transform_param { mean_file: 'mean' }"));
+    JsonNode report =
+        Cli.json(net("Data", FROM_DATABASE + "transform_param { mean_file: 'mean' }"));
 
     assertThat(shape(report, "data")).isEqualTo("2x3x12x20");
     assertThat(report.get("notes").toString()).contains("the mean image");
@@ -133,10 +139,12 @@ class CaffeDataTest {
   void aCaffemodelGivesTheWeightsOfAnUnknownLayer() throws IOException {
     ByteString shape = message(1, ByteString.fromHex("e807e807").toByteArray());
     byte[] blob = message(7, shape).concat(message(5, new byte[4_000_000])).toByteArray();
-    ByteString layer = text(1, "odd").concat(text(2, "Odd")).concat(text(4, "y")).concat(message(7, blob));
+    ByteString layer =
+        text(1, "odd").concat(text(2, "Odd")).concat(text(4, "y")).concat(message(7, blob));
     Path file = Files.write(folder.resolve("model"), message(100, layer).toByteArray());
 
-    assertThat(Cli.json(file, "--shape=y=Nx1").at("/totals/parameter_bytes").asLong()).isEqualTo(4_000_000);
+    assertThat(Cli.json(file, "--shape=y=Nx1").at("/totals/parameter_bytes").asLong())
+        .isEqualTo(4_000_000);
 
     Files.write(file, Arrays.copyOf(Files.readAllBytes(file), 2_000_000));
     assertThat(Cli.error(file)).contains("cut short");
@@ -162,7 +170,8 @@ class CaffeDataTest {
 
   private void databaseOf(byte[] record) throws IOException {
     try (Env<byte[]> env =
-        Env.create(ByteArrayProxy.PROXY_BA).open(Files.createDirectory(folder.resolve("db")).toFile())) {
+        Env.create(ByteArrayProxy.PROXY_BA)
+            .open(Files.createDirectory(folder.resolve("db")).toFile())) {
       env.openDbi((byte[]) null, DbiFlags.MDB_CREATE).put(new byte[] {'0'}, record);
     }
   }

@@ -1,6 +1,7 @@
 package memprof.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.util.List;
@@ -90,13 +91,23 @@ class CaffeForksTest {
     JsonNode detection =
         profile(
             head
-                + layer("DetectionOutput", "loc conf priors", "out", "detection_output_param { num_classes: 3 }")
-                + layer("DetectionEvaluate", "out label", "eval", "detection_evaluate_param { num_classes: 3 }"));
+                + layer(
+                    "DetectionOutput",
+                    "loc conf priors",
+                    "out",
+                    "detection_output_param { num_classes: 3 }")
+                + layer(
+                    "DetectionEvaluate",
+                    "out label",
+                    "eval",
+                    "detection_evaluate_param { num_classes: 3 }"));
 
     assertThat(training.get("phase").asText()).isEqualTo("train");
     assertThat(shape(detection, "eval")).isEqualTo("1x1x3x5");
-    assertThat(detection.at("/peak/by_kind/layer_buffers").asLong()).isGreaterThan(4 * 2 * (480 + 360));
-    assertThat(error(head + layer("MultiBoxLoss", "loc conf priors label", "loss", loss.formatted(4))))
+    assertThat(detection.at("/peak/by_kind/layer_buffers").asLong())
+        .isGreaterThan(4 * 2 * (480 + 360));
+    assertThat(
+            error(head + layer("MultiBoxLoss", "loc conf priors label", "loss", loss.formatted(4))))
         .contains("120 priors and 4 classes need 480 scores a sample, found 360");
   }
 
@@ -105,8 +116,16 @@ class CaffeForksTest {
     JsonNode report =
         profile(
             input("x", "2x3x16x9x9")
-                + layer("NdConvolution", "x", "c", "convolution_param { num_output: 4 kernel_shape { dim: [3, 3, 3] } pad_shape { dim: [1, 1, 1] } }")
-                + layer("NdPooling", "c", "p", "pooling_param { kernel_shape { dim: [1, 2, 2] } stride_shape { dim: [1, 2, 2] } }"));
+                + layer(
+                    "NdConvolution",
+                    "x",
+                    "c",
+                    "convolution_param { num_output: 4 kernel_shape { dim: [3, 3, 3] } pad_shape { dim: [1, 1, 1] } }")
+                + layer(
+                    "NdPooling",
+                    "c",
+                    "p",
+                    "pooling_param { kernel_shape { dim: [1, 2, 2] } stride_shape { dim: [1, 2, 2] } }"));
 
     assertThat(shape(report, "c")).isEqualTo("2x4x16x9x9");
     assertThat(shape(report, "p")).isEqualTo("2x4x16x5x5");
@@ -122,12 +141,16 @@ class CaffeForksTest {
 
   @Test
   void onlyOneDepthwisePortKeepsEveryTermOfItsGradient() {
-    String settings = "convolution_param { num_output: 8 group: 8 kernel_size: 3 bias_term: false }";
-    JsonNode direct = profile(IMAGE + layer("DepthwiseConvolution", "x", "y", settings), "--phase", "train");
-    JsonNode summed = profile(IMAGE + layer("ConvolutionDepthwise", "x", "y", settings), "--phase", "train");
+    String settings =
+        "convolution_param { num_output: 8 group: 8 kernel_size: 3 bias_term: false }";
+    JsonNode direct =
+        profile(IMAGE + layer("DepthwiseConvolution", "x", "y", settings), "--phase", "train");
+    JsonNode summed =
+        profile(IMAGE + layer("ConvolutionDepthwise", "x", "y", settings), "--phase", "train");
 
     assertThat(direct.at("/peak/by_kind").has("layer_buffers")).isFalse();
-    assertThat(summed.at("/peak/by_kind/layer_buffers").asLong()).isEqualTo(4 * (2 * 8 * 8 * 10 * 9 + 2 * 8 * 10));
+    assertThat(summed.at("/peak/by_kind/layer_buffers").asLong())
+        .isEqualTo(4 * (2 * 8 * 8 * 10 * 9 + 2 * 8 * 10));
   }
 
   @Test
@@ -135,19 +158,49 @@ class CaffeForksTest {
     String classes = "python_param { layer: '%s' param_str: \"'num_classes': 21\" }";
     String net =
         layer("Python", "", "data im_info gt_boxes", classes.formatted("RoIDataLayer"))
-            + layer("Convolution", "data", "map", "convolution_param { num_output: 18 kernel_size: 20 stride: 20 }")
-            + layer("Python", "map gt_boxes im_info data", "a b c d", classes.formatted("AnchorTargetLayer"))
+            + layer(
+                "Convolution",
+                "data",
+                "map",
+                "convolution_param { num_output: 18 kernel_size: 20 stride: 20 }")
+            + layer(
+                "Python",
+                "map gt_boxes im_info data",
+                "a b c d",
+                classes.formatted("AnchorTargetLayer"))
             + layer("Python", "map map im_info", "proposed", classes.formatted("ProposalLayer"))
-            + layer("Python", "proposed gt_boxes", "rois labels boxes inside outside", classes.formatted("ProposalTargetLayer"))
-            + layer("ROIPooling", "map rois", "pooled", "roi_pooling_param { pooled_h: 7 pooled_w: 6 }")
-            + layer("PSROIPooling", "map rois", "votes", "psroi_pooling_param { output_dim: 2 group_size: 3 }")
+            + layer(
+                "Python",
+                "proposed gt_boxes",
+                "rois labels boxes inside outside",
+                classes.formatted("ProposalTargetLayer"))
+            + layer(
+                "ROIPooling", "map rois", "pooled", "roi_pooling_param { pooled_h: 7 pooled_w: 6 }")
+            + layer(
+                "PSROIPooling",
+                "map rois",
+                "votes",
+                "psroi_pooling_param { output_dim: 2 group_size: 3 }")
             + layer("InnerProduct", "pooled", "guess", "inner_product_param { num_output: 84 }")
-            + layer("SmoothL1Loss", "guess boxes inside outside", "loss", "smooth_l1_loss_param { sigma: 3 }");
+            + layer(
+                "SmoothL1Loss",
+                "guess boxes inside outside",
+                "loss",
+                "smooth_l1_loss_param { sigma: 3 }");
 
     JsonNode training = profile(net, "--gpu", "80GB");
 
-    assertThat(Stream.of("data", "a", "d", "proposed", "boxes", "pooled", "votes").map(top -> shape(training, top)))
-        .containsExactly("1x3x600x1000", "1x1x270x50", "1x36x30x50", "2000x5", "128x84", "128x18x7x6", "128x2x3x3");
+    assertThat(
+            Stream.of("data", "a", "d", "proposed", "boxes", "pooled", "votes")
+                .map(top -> shape(training, top)))
+        .containsExactly(
+            "1x3x600x1000",
+            "1x1x270x50",
+            "1x36x30x50",
+            "2000x5",
+            "128x84",
+            "128x18x7x6",
+            "128x2x3x3");
     assertThat(training.at("/fit/max_batch").asLong()).isEqualTo(1);
     assertThat(shape(profile(net, "--phase", "test"), "proposed")).isEqualTo("300x5");
     assertThat(shape(profile(net, "--shape", "rois=256x5"), "pooled")).isEqualTo("256x18x7x6");
@@ -156,27 +209,40 @@ class CaffeForksTest {
   @Test
   void aDetectorsPlaceholderInputsNeverFit() {
     String image = input("x", "1x18x224x224");
-    String pooling = layer("ROIPooling", "x rois", "y", "roi_pooling_param { pooled_h: 2 pooled_w: 2 }");
+    String pooling =
+        layer("ROIPooling", "x rois", "y", "roi_pooling_param { pooled_h: 2 pooled_w: 2 }");
     String fast = image + input("rois", "1x5") + pooling;
-    String faster = image + layer("Python", "x x x", "rois", "python_param { layer: 'ProposalLayer' }") + pooling;
+    String faster =
+        image
+            + layer("Python", "x x x", "rois", "python_param { layer: 'ProposalLayer' }")
+            + pooling;
 
     assertThat(verdict(profile(fast, "--gpu", "80GB"))).isEqualTo("unknown");
     assertThat(verdict(profile(fast, "--gpu", "80GB", "--shape", "rois=2000x5"))).isEqualTo("fits");
     assertThat(verdict(profile(faster, "--gpu", "80GB"))).isEqualTo("unknown");
-    assertThat(verdict(profile(faster, "--gpu", "80GB", "--input", "x=18x600x1000"))).isEqualTo("fits");
+    assertThat(verdict(profile(faster, "--gpu", "80GB", "--input", "x=18x600x1000")))
+        .isEqualTo("fits");
   }
 
   @Test
   void float16HalvesTheBlobsAndKeepsAMasterCopy() {
     String types = "default_forward_type: FLOAT16 default_backward_type: FLOAT16\n";
     String net =
-        IMAGE + layer("Convolution", "x", "y", "convolution_param { num_output: 4 kernel_size: 1 }");
+        IMAGE
+            + layer("Convolution", "x", "y", "convolution_param { num_output: 4 kernel_size: 1 }");
     JsonNode full = profile(net, "--phase", "train");
     JsonNode half = profile(types + net, "--phase", "train");
     JsonNode mixed = profile(types + net + layer("Power", "y", "z", "forward_type: FLOAT"));
 
-    for (String figure : List.of("/totals/naive_bytes", "/totals/parameter_bytes", "/peak/by_kind/activation_gradients")) {
-      assertThat(2 * half.at(figure).asLong()).as(figure).isPositive().isEqualTo(full.at(figure).asLong());
+    for (String figure :
+        List.of(
+            "/totals/naive_bytes",
+            "/totals/parameter_bytes",
+            "/peak/by_kind/activation_gradients")) {
+      assertThat(2 * half.at(figure).asLong())
+          .as(figure)
+          .isPositive()
+          .isEqualTo(full.at(figure).asLong());
     }
     assertThat(half.at("/peak/by_kind/optimizer").asLong()).isEqualTo(2 * 4 * 36);
     assertThat(mixed.findValuesAsText("dtype")).containsExactly("float16", "float16", "float32");
@@ -212,14 +278,21 @@ class CaffeForksTest {
   void anotherForksFieldIsOnlyNoted(String type, String settings, String field) {
     JsonNode report = profile(IMAGE + layer(type, "x", "y", settings));
 
-    assertThat(report.get("warnings").toString()).contains("taken to change no size: '" + field + "'");
+    assertThat(report.get("warnings").toString())
+        .contains("taken to change no size: '" + field + "'");
     assertThat(report.get("complete").asBoolean()).isTrue();
   }
 
   @Test
   void aForksSizeFieldIsNeitherATypoNorHarmless() {
     JsonNode report =
-        profile(IMAGE + layer("Convolution", "x", "y", "convolution_param { num_output: 1 kernel_size: 3 stride_d: 2 }"));
+        profile(
+            IMAGE
+                + layer(
+                    "Convolution",
+                    "x",
+                    "y",
+                    "convolution_param { num_output: 1 kernel_size: 3 stride_d: 2 }"));
 
     assertThat(report.get("complete").asBoolean()).isFalse();
     assertThat(report.get("warnings").toString()).contains("no rule for 'stride_d'");
@@ -238,8 +311,10 @@ class CaffeForksTest {
     String net = IMAGE + layer("Warp", "x", "a", "") + layer("Convolutoin", "a", "b", "");
 
     assertThat(error(net))
-        .contains("2 layers", "--shape a=NxCxHxW", "--shape b=NxCxHxW", "did you mean 'Convolution'?");
-    assertThat(shape(profile(net, "--shape", "a=Nx3", "--shape", "b=Nx5", "--batch", "7"), "b")).isEqualTo("7x5");
+        .contains(
+            "2 layers", "--shape a=NxCxHxW", "--shape b=NxCxHxW", "did you mean 'Convolution'?");
+    assertThat(shape(profile(net, "--shape", "a=Nx3", "--shape", "b=Nx5", "--batch", "7"), "b"))
+        .isEqualTo("7x5");
   }
 
   @Test
@@ -262,14 +337,20 @@ class CaffeForksTest {
             layer("PairData", "", "x", "data_param { batch_size: 6 }")
                 + layer("Warp", "x", "y", "param { lr_mult: 1 }")
                 + layer("TripletLoss", "y", "loss", ""),
-            "--shape", "x=Nx10", "--shape", "y=Nx20");
+            "--shape",
+            "x=Nx10",
+            "--shape",
+            "y=Nx20");
 
     assertThat(report.get("batch").asLong()).isEqualTo(6);
-    assertThat(report.at("/peak/by_kind/activation_gradients").asLong()).isEqualTo(4 * (6 * 20 + 1));
+    assertThat(report.at("/peak/by_kind/activation_gradients").asLong())
+        .isEqualTo(4 * (6 * 20 + 1));
   }
 
   private JsonNode profile(String net, String... options) {
-    return Cli.json(Stream.concat(Stream.of(Cli.write(folder, "net.prototxt", net)), Stream.of(options)).toArray());
+    return Cli.json(
+        Stream.concat(Stream.of(Cli.write(folder, "net.prototxt", net)), Stream.of(options))
+            .toArray());
   }
 
   private String error(String net) {
@@ -281,7 +362,8 @@ class CaffeForksTest {
   }
 
   static String input(String top, String shape) {
-    return layer("Input", "", top, "input_param { shape { dim: [" + shape.replace('x', ',') + "] } }");
+    return layer(
+        "Input", "", top, "input_param { shape { dim: [" + shape.replace('x', ',') + "] } }");
   }
 
   /** Blob names are separated by spaces, and the layer is named after its first top. */

@@ -1,6 +1,7 @@
 package memprof.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -28,11 +29,20 @@ class CaffeLogTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(strings = {"--phase=train", "--phase=test", "--batch=33", "--test-batch=9", "--fit=image", "--runtime=caffe-cpu"})
+  @ValueSource(
+      strings = {
+        "--phase=train",
+        "--phase=test",
+        "--batch=33",
+        "--test-batch=9",
+        "--fit=image",
+        "--runtime=caffe-cpu"
+      })
   void aWholeLogGivesWhatItsSolverDoes(String option) {
     JsonNode logged = profile(LOG, option);
     JsonNode solver =
-        Cli.json(Cli.resource("caffe/run/solver.prototxt"), "--input=data=3x12x20", "--gpu=4GB", option);
+        Cli.json(
+            Cli.resource("caffe/run/solver.prototxt"), "--input=data=3x12x20", "--gpu=4GB", option);
 
     for (String part : List.of("complete", "layers", "totals", "peak", "fit")) {
       assertThat(logged.get(part)).as(part).isNotNull().isEqualTo(solver.get(part));
@@ -65,11 +75,15 @@ class CaffeLogTest {
     String floored =
         LOG.replace("4 4 3 5 (240)", "4 4 2 4 (128)").replace("4 60 (240)", "4 32 (128)");
 
-    JsonNode report = profile(floored.replace("2 4 3 5 (120)", "2 4 2 4 (64)").replace("2 60 (120)", "2 32 (64)"), "--batch=8");
+    JsonNode report =
+        profile(
+            floored.replace("2 4 3 5 (120)", "2 4 2 4 (64)").replace("2 60 (120)", "2 32 (64)"),
+            "--batch=8");
 
     assertThat(CaffeForksTest.shape(report, "pool")).isEqualTo("8x4x2x4");
     assertThat(report.get("warnings").toString()).contains("logged shapes of 'pool'");
-    assertThat(Cli.error(folder.resolve("train.log"), "--input=data=3x9x9")).contains("--input does not apply");
+    assertThat(Cli.error(folder.resolve("train.log"), "--input=data=3x9x9"))
+        .contains("--input does not apply");
   }
 
   @Test
@@ -83,7 +97,8 @@ class CaffeLogTest {
     assertThat(alone.at("/totals/naive_bytes").asLong()).isEqualTo(83572);
     assertThat(alone.at("/totals/corrected_bytes").asLong()).isEqualTo(47092);
     assertThat(verdict(alone)).isEqualTo("unknown");
-    assertThat(alone.get("warnings").toString()).contains("cut off", "Put net.prototxt beside the log");
+    assertThat(alone.get("warnings").toString())
+        .contains("cut off", "Put net.prototxt beside the log");
     assertThat(tensors(alone)).isLessThan(tensors(beside));
     assertThat(beside.get("peak")).isEqualTo(profile(LOG).get("peak"));
     assertThat(verdict(beside)).isEqualTo("fits");
@@ -96,7 +111,8 @@ class CaffeLogTest {
     JsonNode report = profile(died);
 
     assertThat(report.get("layers")).isEqualTo(profile(LOG).get("layers"));
-    assertThat(report.get("warnings").toString()).contains("ends in 'out of memory'", "before a test net is set up");
+    assertThat(report.get("warnings").toString())
+        .contains("ends in 'out of memory'", "before a test net is set up");
     assertThat(verdict(report)).isEqualTo("unknown");
   }
 
@@ -145,6 +161,18 @@ class CaffeLogTest {
   }
 
   @Test
+  void anExcerptThatRunsOnIntoTheTestNetCountsTheFirstNet() {
+    String training =
+        LOG.substring(lineStart(LOG.indexOf("Creating Layer conv")), LOG.indexOf("Network init"));
+    String test = LOG.substring(lineStart(LOG.lastIndexOf("Creating Layer conv\n")));
+
+    JsonNode report = profile(training + "\n...\n" + test);
+
+    assertThat(CaffeForksTest.shape(report, "sum")).isEqualTo("4x4x10x18");
+    assertThat(verdict(report)).isEqualTo("unknown");
+  }
+
+  @Test
   void aLogSurvivesWhatForumsDoToIt() {
     List<UnaryOperator<String>> changes =
         List.of(
@@ -158,7 +186,9 @@ class CaffeLogTest {
 
     for (UnaryOperator<String> change : changes) {
       JsonNode report = profile(change.apply(LOG));
-      assertThat(report.get("peak")).as("change %d", changes.indexOf(change)).isEqualTo(clean.get("peak"));
+      assertThat(report.get("peak"))
+          .as("change %d", changes.indexOf(change))
+          .isEqualTo(clean.get("peak"));
       assertThat(verdict(report)).isEqualTo("fits");
     }
   }
@@ -167,7 +197,8 @@ class CaffeLogTest {
   void aRecurrentLayersOwnNetIsNotTheOuterOne() {
     JsonNode report = profile(read("recurrent.log"));
 
-    assertThat(report.get("layers").findValuesAsText("type")).containsExactly("Input", "RNN", "ReLU");
+    assertThat(report.get("layers").findValuesAsText("type"))
+        .containsExactly("Input", "RNN", "ReLU");
     assertThat(report.at("/log/logged_bytes").asLong()).isEqualTo(96);
     assertThat(report.at("/totals/naive_bytes").asLong()).isEqualTo(96);
   }
@@ -224,7 +255,8 @@ class CaffeLogTest {
 
   @Test
   void aLogWithoutLayersSaysWhatItLacks() {
-    Path file = Cli.write(folder, "train.log", PREFIX + "solver.cpp:228] Iteration 20, loss = 2.3\n");
+    Path file =
+        Cli.write(folder, "train.log", PREFIX + "solver.cpp:228] Iteration 20, loss = 2.3\n");
 
     assertThat(Cli.error(file)).contains("shows no layer", "Top shape");
   }
@@ -238,7 +270,9 @@ class CaffeLogTest {
 
   private JsonNode profile(String log, String... options) {
     return Cli.json(
-        Stream.concat(Stream.of(Cli.write(folder, "train.log", log), "--gpu=4GB"), Stream.of(options)).toArray());
+        Stream.concat(
+                Stream.of(Cli.write(folder, "train.log", log), "--gpu=4GB"), Stream.of(options))
+            .toArray());
   }
 
   private static String messages(String text) {

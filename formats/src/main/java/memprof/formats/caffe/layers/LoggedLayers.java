@@ -119,6 +119,6 @@ public final class LoggedLayers {
             && layer.bottoms().size() == 1
             && layer.bottom(0).elements() == top.elements()
             && layer.bottom(0).rank() != top.rank();
-    return view ? Storage.VIEW : Storage.OWN;
+    return view || layer.spec().type().equals("Split") ? Storage.VIEW : Storage.OWN;
   }
 }

@@ -129,7 +129,7 @@ final class OpaqueLayers {
           feed.assume(
               "Layer '"
                   + spec.name()
-                  + "' is a loss, so '"
+                  + "' has a loss weight, so '"
                   + top
                   + "' is taken as one number; --shape "
                   + top

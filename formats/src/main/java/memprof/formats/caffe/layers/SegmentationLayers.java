@@ -1,15 +1,18 @@
 package memprof.formats.caffe.layers;
 
-import memprof.formats.caffe.spec.LayerSpec;
-import java.util.Optional;
 import java.util.List;
+import java.util.Optional;
 import memprof.core.InputException;
 import memprof.core.graph.Shape;
 import memprof.formats.caffe.layers.LayerContext.Storage;
 import memprof.formats.caffe.layers.LayerType.Count;
+import memprof.formats.caffe.spec.LayerSpec;
 import memprof.formats.proto.Message;
 
-/** Layers of the segmentation forks. Mirrors alexgkendall/caffe-segnet, hszhao/PSPNet and TheLegendAli/DeepLab-Context. */
+/**
+ * Layers of the segmentation forks. Mirrors alexgkendall/caffe-segnet, hszhao/PSPNet and
+ * TheLegendAli/DeepLab-Context.
+ */
 final class SegmentationLayers {
   private SegmentationLayers() {}
 
@@ -35,7 +38,10 @@ final class SegmentationLayers {
   private static void padding(LayerContext layer) {
     Shape input = layer.image();
     long pad = pads(layer.block("padding_param"));
-    layer.top(input.slice(0, 2).append(Math.addExact(input.dim(2), pad), Math.addExact(input.dim(3), pad)));
+    layer.top(
+        input
+            .slice(0, 2)
+            .append(Math.addExact(input.dim(2), pad), Math.addExact(input.dim(3), pad)));
   }
 
   private static long pads(Message block) {

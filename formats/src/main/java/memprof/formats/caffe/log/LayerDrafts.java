@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import memprof.core.Position;
 import memprof.core.graph.Phase;
@@ -41,6 +42,7 @@ final class LayerDrafts {
   private final Phase phase;
   private final long batch;
   private final Set<String> made = new HashSet<>();
+  private final Set<String> read = new HashSet<>();
   private final Map<String, Shape> shapes = new HashMap<>();
 
   LayerDrafts(String file, LoggedNet net, Phase phase, long batch) {
@@ -80,19 +82,25 @@ final class LayerDrafts {
     }
     Message message = described ? described(layer, description) : undescribed(layer);
     LayerSpec spec = LayerSpec.of(message);
-    for (int i = 0; i < spec.tops().size(); i++) {
-      if (!spec.isInPlace(i) && made.contains(spec.tops().get(i))) {
-        // An excerpt that runs on into another net.
-        hasGaps = true;
-        return;
-      }
+    if (belongsToAnotherNet(spec)) {
+      hasGaps = true;
+      return;
     }
     append(sized ? withShapes(spec, layer.shapes) : message, sized ? layer.shapes : List.of());
+  }
+
+  /** Within one net, Splits see to it that each blob is made once and read once. */
+  private boolean belongsToAnotherNet(LayerSpec spec) {
+    return spec.bottoms().stream().anyMatch(read::contains)
+        || IntStream.range(0, spec.tops().size())
+            .anyMatch(i -> !spec.isInPlace(i) && made.contains(spec.tops().get(i)));
   }
 
   private void append(Message message, List<Shape> tops) {
     messages.add(message);
     List<String> names = message.strings("top");
+    read.addAll(message.strings("bottom"));
+    names.forEach(read::remove);
     made.addAll(names);
     for (int i = 0; i < Math.min(names.size(), tops.size()); i++) {
       shapes.put(names.get(i), tops.get(i));

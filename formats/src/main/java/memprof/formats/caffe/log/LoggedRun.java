@@ -118,9 +118,7 @@ public final class LoggedRun {
       difference = "Sizes given by options";
     } else {
       difference =
-          label.startsWith("Top")
-              ? "NVCaffe's way of counting"
-              : "Layers outside the logged lines";
+          label.startsWith("Top") ? "NVCaffe's way of counting" : "Layers outside the logged lines";
     }
     return label.isEmpty()
         ? Optional.empty()
