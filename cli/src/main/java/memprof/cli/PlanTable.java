@@ -96,8 +96,11 @@ final class PlanTable {
         plans.frees().stream()
             .collect(
                 Collectors.groupingBy(Plan.Free::after, LinkedHashMap::new, Collectors.toList()));
-    Map<Step, Long> sums = plans.frees().stream().collect(Collectors.groupingBy(Plan.Free::after, Collectors.summingLong(Plan.Free::bytes)));
-ToLongFunction<Step> bytes = step -> sums.getOrDefault(step, 0L);
+    Map<Step, Long> sums =
+        plans.frees().stream()
+            .collect(
+                Collectors.groupingBy(Plan.Free::after, Collectors.summingLong(Plan.Free::bytes)));
+    ToLongFunction<Step> bytes = step -> sums.getOrDefault(step, 0L);
     Set<Step> shown =
         byStep.keySet().stream()
             .sorted(Comparator.comparingLong(bytes).reversed())
