@@ -60,7 +60,7 @@ class CaffeForksTest {
       delimiter = '|',
       textBlock =
           """
-          AnnotatedData  | data_param { batch_size: 2 } transform_param { resize_param { height: 30 width: 50 } } | 2x3x30x50 | 1x1x2x8
+          AnnotatedData  | data_param { batch_size: 2 prefetch: 1 } transform_param { resize_param { height: 30 width: 50 } } | 2x3x30x50 | 1x1x2x8
           AnnotatedData  | data_param { batch_size: 2 } annotated_data_param { yolo_data_type: 1 } transform_param { resize_param { height: 64 width: 64 } resize_param { height: 32 width: 32 } } | 2x3x64x64 | 2x1x300x5
           DenseImageData | dense_image_data_param { batch_size: 2 new_height: 16 new_width: 32 label_divide_factor: 8 } | 2x3x16x32 | 2x1x2x4
           ImageLabelData | image_label_data_param { batch_size: 2 } transform_param { crop_size: 9 } | 2x3x9x9 | 2x1x9x9

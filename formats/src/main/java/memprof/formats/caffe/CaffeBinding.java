@@ -72,7 +72,8 @@ final class CaffeBinding implements Binding {
       notes.add(
           Note.assumption(
               "Blobs have the types that the net asks of NVCaffe, with BVLC Caffe's private buffers."
-                  + " NVCaffe sizes cuDNN's workspace by the free memory; --overhead allows for more."));
+                  + " NVCaffe sizes cuDNN's workspace by the free memory; --overhead allows for more."
+                  + " It shares a batch_size among its GPUs; --batch gives one GPU's share."));
     }
     if (feed.batches().size() > 1) {
       notes.add(

@@ -14,6 +14,7 @@ final class Caffemodel {
   private static final int NAME = 1 << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
   private static final int OLD_LAYER = 2 << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
   private static final int LAYER = 100 << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
+  private static final byte LAYER_START = (byte) (LAYER | 0x80);
   private static final int LAST_NET_FIELD = 8;
   private static final int LAST_LEADING_FIELD = 4;
 
@@ -21,12 +22,13 @@ final class Caffemodel {
 
   /** Looks for a first layer that starts with its name or its wiring. */
   static boolean recognises(byte[] head) {
+    // Checked first, so that a text file does not load protobuf.
+    if (head.length == 0 || (head[0] != NAME && head[0] != OLD_LAYER && head[0] != LAYER_START)) {
+      return false;
+    }
     try {
       CodedInputStream in = CodedInputStream.newInstance(head);
       int tag = in.readTag();
-      if (tag != NAME && tag != OLD_LAYER && tag != LAYER) {
-        return false;
-      }
       while (tag != LAYER && tag != OLD_LAYER) {
         if (tag == 0 || WireFormat.getTagFieldNumber(tag) > LAST_NET_FIELD) {
           return false;

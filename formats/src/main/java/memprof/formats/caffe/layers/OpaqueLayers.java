@@ -43,14 +43,18 @@ final class OpaqueLayers {
           .feed()
           .assume(
               "Python layers are taken to work on the host, and to hold nothing but their tops.");
+    } else if (LayerTypes.isKnown(type)) {
+      layer
+          .feed()
+          .note(
+              Note.incomplete(
+                  "Where no rule could be applied to a logged layer, its weights and private buffers are not counted."));
     } else if (!type.equals(LoggedLayers.UNSEEN)) {
       layer
           .feed()
           .note(
               Note.incomplete(
-                  (LayerTypes.isKnown(type)
-                          ? "No rule could be used for some layers of type '"
-                          : "There is no rule for type '")
+                  "There is no rule for type '"
                       + type
                       + "', so its "
                       + (blobs.isEmpty() ? "weights and " : "")

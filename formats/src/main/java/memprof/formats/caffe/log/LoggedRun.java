@@ -42,7 +42,8 @@ public final class LoggedRun {
     if (nets.isEmpty()) {
       throw new InputException(
           "this Caffe log shows no layer; it needs the lines from 'Initializing net from"
-              + " parameters' on, or at least those with 'Top shape'");
+              + " parameters' on, or at least those with 'Top shape'."
+              + " 'Memory required for data' alone does not tell the peak");
     }
     notes.add(
         Note.assumption(

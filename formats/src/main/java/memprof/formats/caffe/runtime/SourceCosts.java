@@ -27,10 +27,15 @@ final class SourceCosts {
                 .bottoms()
                 .forEach(bottom -> layer.forwardOnHost(layer.buffer(bottom.shape().elements()))));
     rules.put("Python", SourceCosts::onHost);
-    rules.put("AnnotatedData", layer -> prefetching(layer, "data_param", 1));
-    rules.put("DenseImageData", layer -> prefetching(layer, "dense_image_data_param", 1));
-    List.of("ImageLabelData", "ImageLabelmapData", "ImageSegData", "VideoData")
-        .forEach(type -> rules.put(type, layer -> prefetching(layer, "image_data_param", 1)));
+    // The forks fix the length of their queue when they are compiled.
+    List.of(
+            "AnnotatedData",
+            "DenseImageData",
+            "ImageLabelData",
+            "ImageLabelmapData",
+            "ImageSegData",
+            "VideoData")
+        .forEach(type -> rules.put(type, layer -> queue(layer, DEFAULT_PREFETCH, "data_param", 1)));
   }
 
   /** A queue of whole batches, from which the tops borrow one. */
@@ -39,6 +44,10 @@ final class SourceCosts {
     if (depth < 1) {
       throw new InputException("prefetch must be above 0");
     }
+    queue(layer, depth, blockName, meanCopies);
+  }
+
+  private static void queue(Usage layer, long depth, String blockName, int meanCopies) {
     for (int top = 0; top < layer.tops().size(); top++) {
       for (int copy = 0; copy < depth; copy++) {
         Slot batch = layer.buffer(Kind.PREFETCH, layer.node().top(top).elements());
