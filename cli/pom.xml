@@ -43,6 +43,12 @@
       <version>4.55.0</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark-ext-gfm-tables</artifactId>
+      <version>0.27.1</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,5 +1,6 @@
 package memprof.cli;
 
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -16,6 +17,12 @@ record Baseline(SortedMap<Key, Net> nets) {
   static final Baseline EMPTY = new Baseline(Collections.emptySortedMap());
 
   record Key(String entry, String file) implements Comparable<Key> {
+    /** macOS may spell an accent in a file's name as a character of its own. */
+    Key {
+      entry = Normalizer.normalize(entry, Normalizer.Form.NFC);
+      file = Normalizer.normalize(file, Normalizer.Form.NFC);
+    }
+
     static Key of(CheckTarget target) {
       return new Key(target.entry().key(), target.file());
     }

@@ -49,7 +49,7 @@ final class BaselineFile {
               ? source.position()
               : Position.of(
                   source.name(), Math.max(1, at.getLineNr()), Math.max(1, at.getColumnNr())),
-          "the baseline is damaged, perhaps by a merge; restore it, or write it again with"
+          "the baseline is damaged, perhaps by a merge; restore it, or delete it and run"
               + " 'memprof check --update-baseline'");
     } catch (IOException e) {
       throw source.unreadable(e);

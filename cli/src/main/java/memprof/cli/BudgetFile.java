@@ -46,12 +46,17 @@ record BudgetFile(String name, Path folder, List<BudgetEntry> entries) {
     List<String> keys = Stream.concat(OWN_KEYS.stream(), options.keys().stream()).toList();
     Map<String, Field> defaults = defaults(top, keys);
     // A default is checked even if every entry overrides it.
-    var unused = options.question(withoutNulls(defaults).values());
+    var unused = options.question(defaults.values());
     List<BudgetEntry> entries = new ArrayList<>();
     for (BudgetValue item : nets(top, source.position())) {
       checkKeys(item.fields(), keys);
       Map<String, Field> fields = new LinkedHashMap<>(defaults);
-      fields.putAll(item.fields());
+      for (Field field : item.fields().values()) {
+        if (fields.put(field.key(), field) == null && field.value() instanceof BudgetValue.Null) {
+          throw new InputException(
+              field.place(), "'" + field.key() + "' is null, but has no default to remove");
+        }
+      }
       entries.add(entry(item.place(), withoutNulls(fields), options));
     }
     checkDistinct(entries);

@@ -53,11 +53,17 @@ final class BudgetYaml {
     return yaml.value(yaml.compose(tidy(source.text())), 0);
   }
 
-  /** Undoes what editors and web pages do to white space. YAML refuses JSON's tabs. */
+  /**
+   * Undoes what editors and web pages do to white space. SnakeYAML refuses JSON's tabs, comments
+   * and escaped slashes.
+   */
   private static String tidy(String text) {
     String plain = text.replace('\u00A0', ' ').replaceFirst("\\x1A\\s*\\z", "");
     return plain.stripLeading().startsWith("{")
-        ? plain.replace('\t', ' ')
+        ? plain
+            .replace('\t', ' ')
+            .replaceAll("(?m)^ *+//.*", "")
+            .replaceAll("(\\\\\\\\)|\\\\(/)", "$1$2")
         : plain.replaceAll("(?<![ \\t])[ \\t]++(?=[\\r\\n#]|\\z)", " ");
   }
 
@@ -74,7 +80,7 @@ final class BudgetYaml {
       }
       return root;
     } catch (MarkedYAMLException e) {
-      throw new InputException(place(e.getProblemMark()), "not valid YAML: " + e.getProblem());
+      throw new InputException(place(e.getProblemMark()), "not valid YAML: " + problem(e));
     } catch (ReaderException e) {
       throw new InputException(
           Position.of(file), "this is not a budget file: it holds bytes that are not text");
@@ -83,6 +89,16 @@ final class BudgetYaml {
           ? tooDeep(Position.of(file))
           : new InputException(Position.of(file), "not valid YAML: " + e.getMessage());
     }
+  }
+
+  private static String problem(MarkedYAMLException fault) {
+    String problem = String.valueOf(fault.getProblem());
+    if (problem.contains("(TAB)")) {
+      return "it takes spaces here, not a tab";
+    }
+    return problem.contains("alias") || String.valueOf(fault.getContext()).contains("alias")
+        ? problem + "; put a pattern that starts with * in quotes"
+        : problem;
   }
 
   private BudgetValue value(Node node, int depth) {
