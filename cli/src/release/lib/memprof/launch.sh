@@ -20,6 +20,11 @@ require_java_17() {
   [ "${major:-17}" -ge 17 ] || fail "needs Java 17 or newer, but $java is Java $major; set JAVA_HOME"
 }
 
+# stamp JAR: what must stay as it is. That includes the archive, as a cut-off one crashes Java 17.
+stamp() {
+  LC_ALL=C TZ=UTC0 ls -lLin -- "$1" "$java" "$archive" 2>/dev/null || true
+}
+
 # make_archive JAR SAMPLES. A static archive, since Java 17's dynamic one skips picocli's classes.
 make_archive() (
   exec </dev/null >/dev/null 2>&1
@@ -30,14 +35,14 @@ make_archive() (
     -cp "$1" memprof.cli.WarmUp "$2" &&
     "$java" ${collector:+"$collector"} -Xshare:dump "-XX:SharedClassListFile=$work/classes" \
       "-XX:SharedArchiveFile=$work/archive" -cp "$1" &&
-    mv -f "$work/archive" "$archive"
+    mv -f "$work/archive" "$archive" && stamp "$1" >"$stamp_file"
 )
 
 # is_settled JAR: whether the archive is up to date, or another run is making it, or making it
 # failed within the last day.
 is_settled() {
   # shellcheck disable=SC3013 # POSIX has had -nt since 2024, and every shell for longer.
-  [ "$(cat "$stamp_file" 2>/dev/null)" = "$stamp" ] && ! [ "$1" -nt "$stamp_file" ] &&
+  [ "$(cat "$stamp_file" 2>/dev/null)" = "$(stamp "$1")" ] && ! [ "$1" -nt "$stamp_file" ] &&
     { [ -f "$archive" ] || [ -z "$(find "$stamp_file" -mtime +0)" ]; }
 }
 
@@ -50,7 +55,6 @@ prepare_archive() {
   key=$(printf '%s\n' "$1" "$java" | cksum)
   archive=$cache/memprof-${key%% *}.jsa
   stamp_file=$archive.stamp
-  stamp=$(LC_ALL=C TZ=UTC0 ls -lLin -- "$1" "$java")
   if is_settled "$1"; then
     return
   fi
@@ -60,11 +64,13 @@ prepare_archive() {
   fi
   require_java_17
   # The stamp comes first, so that the runs that start meanwhile go without rather than wait.
-  if (rm -f "$archive" && printf '%s\n' "$stamp" >"$stamp_file") 2>/dev/null; then
+  if (rm -f "$archive" && stamp "$1" >"$stamp_file") 2>/dev/null; then
     [ ! -t 2 ] || echo "memprof: preparing a faster start, once" >&2
     # Archives of jars and JVMs that are gone would pile up. One still in use is made again.
     find "$cache" -maxdepth 1 -name 'memprof-*.jsa*' -mtime +90 -exec rm -rf {} + 2>/dev/null || true
     make_archive "$1" "$2" || true
+  else
+    archive=
   fi
 }
 

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import memprof.cli.CheckResult.Status;
 import memprof.cli.CheckedLimit.Kind;
+import memprof.core.Bytes;
 import memprof.core.Note;
 import memprof.core.Words;
 
@@ -95,7 +96,7 @@ record CheckReport(List<CheckResult> results, Display display) {
       long count = results.stream().filter(result -> result.status() == status).count();
       if (count > 0) {
         parts.add(
-            count
+            Bytes.grouped(count)
                 + switch (status) {
                   case OK -> " ok";
                   case INCOMPLETE -> " incomplete";

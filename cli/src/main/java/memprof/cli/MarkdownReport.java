@@ -43,6 +43,11 @@ final class MarkdownReport implements Report {
     LayerTable layers = new LayerTable(display);
     page.table(LayerTable.ALIGNMENTS, layers.heading(), layers.rows(profile, top));
     page.paragraph(sentences.totals());
+    profile
+        .measurement()
+        .binding()
+        .loggedFigure()
+        .ifPresent(log -> page.paragraph("The log's figure is " + display.size(log.bytes()) + "."));
   }
 
   private void advice(Profile profile, MarkdownPage page) {

@@ -159,6 +159,7 @@ class CheckTest {
     team.budget("nets: [{file: images.prototxt, budget: 1GB}]");
     Cli run = team.check();
 
+    assertThat(Cli.run(folder.resolve("images.prototxt")).out()).contains("1×3×7×9");
     assertThat(run.exitCode()).isEqualTo(2);
     assertThat(run.err()).contains("--input data=");
   }

@@ -28,6 +28,8 @@ class JsonSchemaTest {
         "lenet.prototxt --runtime caffe-cpu --budget 1MB",
         "alexnet-solver.prototxt --gpu T4 --budget 2GB --plan",
         "fcn-hd.prototxt --phase test --gpu 4GB --fit image --plan",
+        "resnet18.ini --budget 1GB --plan",
+        "lenet-caffe2.pbtxt --input data=1x28x28 --input label=:int32 --plan",
         "convnet.json --gpu 8GB --overhead 1GB --plan",
         "llama_small.onnx --dim sequence=8 --phase train --budget 99MB --fit sequence"
       })
@@ -36,6 +38,14 @@ class JsonSchemaTest {
     words[0] = Cli.sample(words[0].toString());
 
     assertThat(strict("profile").validate(Cli.json(words))).isEmpty();
+  }
+
+  @Test
+  void logs() throws IOException {
+    JsonNode report = Cli.json(Cli.resource("caffe/run/recurrent.log"));
+
+    assertThat(report.has("log")).isTrue();
+    assertThat(strict("profile").validate(report)).isEmpty();
   }
 
   @Test

@@ -89,6 +89,14 @@ class LauncherTest {
   }
 
   @Test
+  void aCutOffOrDeletedArchiveIsMadeAgain() throws Exception {
+    run(
+        "memprof; echo cut >\"$(ls .cache/memprof/*.jsa)\"; memprof; rm .cache/memprof/*.jsa; memprof");
+
+    assertThat(calls()).containsExactly("build", "dump", "dump", "dump");
+  }
+
+  @Test
   void anotherJdkOrAnUpgradedOneGetsItsOwnArchive() throws Exception {
     run(
         "memprof; cp -R jdk other; JAVA_HOME=$HOME/other memprof; memprof; echo '#' >>jdk/bin/java; memprof");

@@ -13,6 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
+import memprof.core.Bytes;
 import org.commonmark.Extension;
 import org.commonmark.ext.gfm.tables.TablesExtension;
 import org.commonmark.parser.Parser;
@@ -105,6 +106,14 @@ class OutputFormatsTest {
     assertThat(render(Cli.run("diff", LENET, net, "--format=markdown").out()))
         .contains("<td>" + shown + "</td>");
     assertThat(render(team.check("--format=markdown").out())).contains("'" + shown + "'");
+  }
+
+  @Test
+  void markdownGivesALogsOwnFigure() {
+    Path log = Cli.resource("caffe/run/recurrent.log");
+    String logged = Bytes.format(Cli.json(log).at("/log/logged_bytes").asLong());
+
+    assertThat(Cli.run(log, "--format=markdown").out()).contains("The log's figure is " + logged);
   }
 
   @Test

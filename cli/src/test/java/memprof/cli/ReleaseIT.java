@@ -32,7 +32,7 @@ class ReleaseIT {
   }
 
   @Test
-  void startsFromItsClassDataArchiveAndSurvivesADamagedOne() throws Exception {
+  void startsFromItsClassDataArchiveAndLoadsOnlyWhatItNeeds() throws Exception {
     String expected = Cli.run(LENET, "--gpu", "T4").out();
     // Java 17 archives no class of a jar whose path has a space.
     run("cp -R \"$1\" tools");
@@ -46,12 +46,6 @@ class ReleaseIT {
             "picocli.CommandLine source: shared objects file",
             "CaffeDefinition source: shared objects file")
         .doesNotContain("snakeyaml", "com.fasterxml", "CheckCommand", "DiffCommand");
-
-    assertThat(
-            run(
-                "for f in my*/*.jsa; do head -c 99999 \"$f\" >cut; mv -f cut \"$f\"; done; "
-                    + profile))
-        .isEqualTo(new Cli(0, expected, ""));
   }
 
   @Test
