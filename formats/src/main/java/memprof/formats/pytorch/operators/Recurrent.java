@@ -12,7 +12,7 @@ import memprof.formats.pytorch.eager.Tensor;
 /**
  * Recurrent layers as cuDNN runs them: aten/src/ATen/native/cudnn/RNN.cpp. cuDNN doesn't document
  * the sizes of its reserve and workspace, so they are counted in hidden sequences as cuDNN 9 asked
- * for them on an H100.
+ * for them on an H100. Those of the plain RNN were not measured.
  */
 final class Recurrent {
   private Recurrent() {}
