@@ -174,7 +174,7 @@ final class Sentences {
       return Optional.empty();
     }
     return Optional.of(
-        "This is a close call: the tensors leave "
+        "The verdict rests on the estimate: the tensors leave "
             + display.size(room)
             + ", and the overhead may be "
             + display.size(overhead.low())
@@ -187,7 +187,7 @@ final class Sentences {
     if (profile.smallestCards().isEmpty()) {
       return "No common card is large enough. --gpu gives the largest batch for yours.";
     }
-    return "Smallest common cards that fit: "
+    return "Smallest common cards that fit, each with its own overhead: "
         + profile.smallestCards().stream().map(this::card).collect(Collectors.joining(", "))
         + ".";
   }

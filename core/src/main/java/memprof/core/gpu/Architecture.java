@@ -14,5 +14,9 @@ public enum Architecture {
   /** AMD's accelerators, for which the CUDA estimates stand in. */
   CDNA,
   /** Only the card's size is known. */
-  UNKNOWN
+  UNKNOWN;
+
+  public boolean isBeforeVolta() {
+    return compareTo(VOLTA) < 0;
+  }
 }

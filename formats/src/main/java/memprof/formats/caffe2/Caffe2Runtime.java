@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import memprof.core.Bytes;
 import memprof.core.gpu.Architecture;
+import memprof.core.gpu.CudaMalloc;
 import memprof.core.graph.Layer;
 import memprof.core.graph.Tensor;
 import memprof.core.memory.Buffer;
@@ -84,7 +85,7 @@ final class Caffe2Runtime {
                         limit,
                         limit,
                         "one for the net, up to ws_nbytes_limit")));
-    items.add(CudaOverhead.rounding(buffers));
+    items.add(CudaMalloc.rounding(buffers));
     return items;
   }
 

@@ -26,6 +26,10 @@ import memprof.formats.onnx.model.Model;
 public final class Inference {
   private static final String EXPORT_AGAIN = "export it with a dynamic batch axis";
 
+  /** What exporters call every graph. The file's name then makes the better title. */
+  private static final Set<String> STOCK_NAMES =
+      Set.of("main_graph", "torch_jit", "torch-jit-export", "tf2onnx");
+
   private final Model model;
   private final BatchAxes axes;
   private final Set<String> kvCaches;
@@ -87,7 +91,12 @@ public final class Inference {
     dimensions.keySet().removeAll(axes.symbols());
     Set<String> results = graph.outputs().stream().map(Value::name).collect(Collectors.toSet());
     Network network =
-        new Network(definition.name(), phase, batch, Rows.of(definition, graph), results);
+        new Network(
+            STOCK_NAMES.contains(definition.name()) ? "" : definition.name(),
+            phase,
+            batch,
+            Rows.of(definition, graph),
+            results);
     return new Result(
         new BoundModel(graph, network, model.producer(), declaredSymbols),
         notes,

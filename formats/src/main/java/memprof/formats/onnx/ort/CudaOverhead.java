@@ -72,7 +72,7 @@ final class CudaOverhead {
 
   /** Public readings run from 443 MB on a 2020 build to 1.7 GB for other frameworks on Ampere. */
   private static Overhead.Item context(Architecture architecture) {
-    boolean old = architecture.compareTo(Architecture.VOLTA) < 0;
+    boolean old = architecture.isBeforeVolta();
     return new Overhead.Item(
         "CUDA context",
         300 * Bytes.MIB,
