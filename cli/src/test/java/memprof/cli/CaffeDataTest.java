@@ -78,6 +78,17 @@ class CaffeDataTest {
   }
 
   @Test
+  void aCorruptDatabaseCannotCrashTheRun() throws IOException {
+    byte[] corrupt = caffesDatabase();
+    // Every page after the two that describe the database becomes a branch that points nowhere.
+    Arrays.fill(corrupt, 8192, corrupt.length, (byte) 0x7D);
+    database(corrupt);
+
+    assertThat(Cli.error(net("Data", FROM_DATABASE)))
+        .contains("can't be read", "add --input data=");
+  }
+
+  @Test
   void aRecordOfAnotherKindOrALevelDbSaysSo() throws IOException {
     databaseOf("{'pickled': 1}".getBytes(StandardCharsets.UTF_8));
     assertThat(Cli.error(net("Data", FROM_DATABASE))).contains("not a Caffe Datum");

@@ -76,11 +76,7 @@ public final class DataSets {
       throw new IOException("it is a LevelDB, and memprof reads only LMDB");
     }
     Path file = Files.isDirectory(database) ? database.resolve("data.mdb") : database;
-    try {
-      return Datum.shape(Lmdb.firstValue(regular(file)));
-    } catch (LinkageError e) {
-      throw new IOException("LMDB's native library does not load on this machine", e);
-    }
+    return LmdbProcess.firstShape(regular(file));
   }
 
   /** A line holds an image's path, and then its label. */
