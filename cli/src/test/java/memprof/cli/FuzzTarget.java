@@ -3,6 +3,7 @@ package memprof.cli;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import memprof.core.Bytes;
@@ -13,9 +14,11 @@ import memprof.core.analysis.Profile;
 import memprof.core.analysis.Profiler;
 import memprof.core.analysis.Question;
 import memprof.core.definition.Definition;
+import memprof.core.definition.Sample;
 import memprof.core.definition.Setting;
 import memprof.core.definition.Settings;
 import memprof.core.graph.Phase;
+import memprof.core.graph.Shape;
 import memprof.formats.Formats;
 import memprof.formats.Source;
 
@@ -40,6 +43,11 @@ public final class FuzzTarget {
           definition.settings().contains(Setting.PHASE)
               ? Settings.NONE.with(Setting.PHASE, phase)
               : Settings.NONE;
+      if (definition.format().equals("caffe2")) {
+        settings =
+            settings.with(
+                Setting.INPUTS, Map.of("data", new Sample(Shape.of(1, 28, 28), Optional.empty())));
+      }
       try {
         Profile profile =
             Profiler.profile(
