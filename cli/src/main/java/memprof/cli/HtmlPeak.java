@@ -11,7 +11,6 @@ import memprof.core.analysis.Measurement;
 import memprof.core.analysis.Profile;
 import memprof.core.gpu.Gpu;
 import memprof.core.memory.Kind;
-import memprof.core.memory.Overhead;
 
 /** The peak as the page shows it: headline figures, a gauge, a table, and the costliest layers. */
 final class HtmlPeak {
@@ -87,59 +86,15 @@ final class HtmlPeak {
   }
 
   List<Line> lines() {
-    List<Line> lines = new ArrayList<>();
-    largestFirst(measurement.peak().byKind())
-        .forEach(
-            kind ->
-                lines.add(
-                    new Line(
-                        Words.of(kind.getKey()),
-                        kind.getKey().label(),
-                        display.size(kind.getValue()),
-                        "")));
-    String growth =
-        profile
-            .growth()
-            .map(
-                by ->
-                    display.size(by.fixedBytes())
-                        + " fixed + "
-                        + display.size(by.bytesPerSample())
-                        + " a sample")
-            .orElse("");
-    lines.add(sum("Tensors", measurement.tensorBytes(), growth));
-    lines.addAll(overhead());
-    lines.add(sum("Total", measurement.totalBytes(), ""));
-    profile
-        .host()
-        .ifPresent(
-            host ->
-                lines.add(
-                    sum(
-                        host.pinned() ? "Pinned host memory" : "Host memory",
-                        host.bytes(),
-                        "in addition, in the computer's RAM")));
-    return lines;
+    return PeakTable.lines(profile, display).stream()
+        .map(line -> new Line(swatch(line), line.name(), line.size(), line.remark()))
+        .toList();
   }
 
-  private List<Line> overhead() {
-    Overhead overhead = measurement.overhead();
-    String size = display.size(overhead.bytes());
-    if (measurement.limits().overhead().isPresent()) {
-      return List.of(new Line("", "Overhead (given)", size, ""));
-    }
-    List<Line> lines = new ArrayList<>();
-    for (Overhead.Item item : overhead.items()) {
-      lines.add(new Line(OVERHEAD, item.name(), display.size(item.bytes()), item.basis()));
-    }
-    String range = display.size(overhead.low()) + " to " + display.size(overhead.high());
-    lines.add(
-        new Line("", "Overhead (estimated)", size, "likely " + range + "; --overhead replaces it"));
-    return lines;
-  }
-
-  private Line sum(String name, long bytes, String remark) {
-    return new Line("", name, sentences.figure(bytes), remark);
+  private static String swatch(PeakTable.Line line) {
+    return line.kind()
+        .map(Words::of)
+        .orElse(line.role() == PeakTable.Role.OVERHEAD ? OVERHEAD : "");
   }
 
   List<Cost> costliest() {
@@ -157,7 +112,7 @@ final class HtmlPeak {
   }
 
   private List<Part> parts(Map<Kind, Long> byKind, double length) {
-    return largestFirst(byKind)
+    return PeakTable.largestFirst(byKind)
         .map(kind -> part(Words.of(kind.getKey()), kind.getKey().label(), kind.getValue(), length))
         .toList();
   }
@@ -170,9 +125,5 @@ final class HtmlPeak {
   private static Stream<Part> notable(List<Part> parts) {
     double whole = parts.stream().mapToDouble(Part::share).sum();
     return parts.stream().filter(part -> part.share() >= whole / 100);
-  }
-
-  private static Stream<Map.Entry<Kind, Long>> largestFirst(Map<Kind, Long> byKind) {
-    return byKind.entrySet().stream().sorted(Map.Entry.<Kind, Long>comparingByValue().reversed());
   }
 }

@@ -1,12 +1,8 @@
 package memprof.cli;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.StreamWriteFeature;
-import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -30,47 +26,40 @@ import memprof.core.memory.Space;
 final class JsonReport implements Report {
   private static final int SCHEMA_VERSION = 1;
 
-  private final JsonFactory factory =
-      JsonFactory.builder()
-          .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
-          .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
-          .build();
-
   @Override
   public void write(Profile profile, PrintWriter out) {
-    try (JsonGenerator json = factory.createGenerator(out)) {
-      json.writeStartObject();
-      json.writeNumberField("schema_version", SCHEMA_VERSION);
-      json.writeStringField("file", profile.file());
-      json.writeStringField("format", profile.format());
-      json.writeStringField("name", profile.network().name());
-      json.writeStringField("phase", Words.of(profile.network().phase()));
-      json.writeNumberField("batch", profile.network().batch());
-      json.writeBooleanField("complete", profile.measurement().complete());
-      layers(profile, json);
-      totals(profile, json);
-      peak(profile, json);
-      LogBridge.json(profile, json);
-      if (profile.fit().isPresent()) {
-        fit(profile.fit().get(), profile.measurement(), json);
-      }
-      PlanJson.write(profile, json);
-      AdviceJson.write(profile, json);
-      if (profile.measurement().limits().gpu().isEmpty()) {
-        strings("smallest_gpus", profile.smallestCards().stream().map(Gpu::name), json);
-      }
-      strings("notes", profile.notes().stream().map(Note::text), json);
-      strings(
-          "warnings",
-          profile.notes().stream()
-              .filter(note -> note.level() != Note.Level.ASSUMPTION)
-              .map(Note::text),
-          json);
-      json.writeEndObject();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    JsonDocument.write(out, json -> document(profile, json));
+  }
+
+  private static void document(Profile profile, JsonGenerator json) throws IOException {
+    json.writeStartObject();
+    json.writeNumberField("schema_version", SCHEMA_VERSION);
+    json.writeStringField("file", profile.file());
+    json.writeStringField("format", profile.format());
+    json.writeStringField("name", profile.network().name());
+    json.writeStringField("phase", Words.of(profile.network().phase()));
+    json.writeNumberField("batch", profile.network().batch());
+    json.writeBooleanField("complete", profile.measurement().complete());
+    layers(profile, json);
+    totals(profile, json);
+    peak(profile, json);
+    LogBridge.json(profile, json);
+    if (profile.fit().isPresent()) {
+      fit(profile.fit().get(), profile.measurement(), json);
     }
-    out.print('\n');
+    PlanJson.write(profile, json);
+    AdviceJson.write(profile, json);
+    if (profile.measurement().limits().gpu().isEmpty()) {
+      strings("smallest_gpus", profile.smallestCards().stream().map(Gpu::name), json);
+    }
+    strings("notes", profile.notes().stream().map(Note::text), json);
+    strings(
+        "warnings",
+        profile.notes().stream()
+            .filter(note -> note.level() != Note.Level.ASSUMPTION)
+            .map(Note::text),
+        json);
+    json.writeEndObject();
   }
 
   private static void layers(Profile profile, JsonGenerator json) throws IOException {

@@ -13,10 +13,12 @@ import memprof.core.analysis.Profile;
 import memprof.core.definition.LoggedFigure;
 import memprof.core.memory.Kind;
 
-/** The rows that lead from the figure in a log to the peak, as text and as JSON. */
+/** The rows that lead from the figure in a log to the peak. */
 final class LogBridge {
   /** A total, or a change that leads to the next total. */
   private record Line(String key, String label, long bytes, boolean total) {}
+
+  private static final String TITLE = "From the log to the peak";
 
   private LogBridge() {}
 
@@ -25,24 +27,43 @@ final class LogBridge {
     if (lines.isEmpty()) {
       return;
     }
-    Sentences sentences = new Sentences(profile, display);
     TextTable table = new TextTable("lr");
     for (Line line : lines) {
-      if (line.total()) {
-        boolean logged = line.equals(lines.get(0));
-        table.row(
-            Terminal.Style.BOLD,
-            line.label(),
-            logged ? display.size(line.bytes()) : sentences.figure(line.bytes()));
-      } else {
-        table.row(
-            (line.bytes() < 0 ? "  - " : "  + ") + line.label(),
-            display.size(Math.abs(line.bytes())));
-      }
+      String[] cells = cells(line, line.equals(lines.get(0)), profile, display);
+      table.row(
+          line.total() ? Terminal.Style.BOLD : null,
+          (line.total() ? "" : "  ") + cells[0],
+          cells[1]);
     }
     Terminal terminal = display.terminal();
-    out.print("\n" + terminal.paint(Terminal.Style.BOLD, "From the log to the peak") + "\n");
+    out.print("\n" + terminal.paint(Terminal.Style.BOLD, TITLE) + "\n");
     table.print(out, terminal, "  ");
+  }
+
+  static void write(Profile profile, Display display, Page page) {
+    List<Line> lines = lines(profile);
+    if (!lines.isEmpty()) {
+      page.heading(TITLE);
+      page.table(
+          "lr",
+          new String[] {"Step", "Size"},
+          lines.stream()
+              .map(line -> cells(line, line.equals(lines.get(0)), profile, display))
+              .toList());
+    }
+  }
+
+  /** The logged figure is exact even where the rest is a lower bound. */
+  private static String[] cells(Line line, boolean logged, Profile profile, Display display) {
+    if (!line.total()) {
+      return new String[] {
+        (line.bytes() < 0 ? "- " : "+ ") + line.label(), display.size(Math.abs(line.bytes()))
+      };
+    }
+    return new String[] {
+      line.label(),
+      logged ? display.size(line.bytes()) : new Sentences(profile, display).figure(line.bytes())
+    };
   }
 
   static void json(Profile profile, JsonGenerator json) throws IOException {
@@ -90,8 +111,7 @@ final class LogBridge {
                 ? "Outputs that are prefetched or held elsewhere"
                 : "Outputs that the log leaves out or that grow",
             outputs - corrected));
-    others.entrySet().stream()
-        .sorted(Map.Entry.<Kind, Long>comparingByValue().reversed())
+    PeakTable.largestFirst(others)
         .forEach(
             kind -> lines.add(change(kind.getKey().key(), kind.getKey().label(), kind.getValue())));
     lines.add(change("overhead", "Overhead", measurement.overhead().bytes()));

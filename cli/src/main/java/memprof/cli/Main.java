@@ -14,13 +14,11 @@ public final class Main {
 
   private Main() {}
 
-  @SuppressWarnings("SystemConsoleNull") // where it is never null, Terminal.detect tells
   public static void main(String[] args) {
     StandardOutput out = new StandardOutput();
     PrintWriter err = writer(new FileOutputStream(FileDescriptor.err));
-    // A file or a pipe gets the same bytes in every locale.
-    Terminal terminal = System.console() == null ? Terminal.PLAIN : Terminal.detect();
-    Console console = new Console(System.in, writer(out), err, terminal, System.getenv());
+
+    Console console = new Console(System.in, writer(out), err, Terminal.detect(), System.getenv());
     int exitCode = run(args, console);
     System.exit(Math.max(exitCode, out.fault().map(console::report).orElse(ExitCode.OK)));
   }

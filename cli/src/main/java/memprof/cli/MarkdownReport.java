@@ -1,15 +1,10 @@
 package memprof.cli;
 
 import java.io.PrintWriter;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
 import memprof.core.advice.Advice;
-import memprof.core.analysis.Measurement;
 import memprof.core.analysis.Profile;
-import memprof.core.memory.Kind;
-import memprof.core.memory.Overhead;
 
 /** The report for a pull request or a job summary. The answer comes first, the layers last. */
 final class MarkdownReport implements Report {
@@ -32,7 +27,8 @@ final class MarkdownReport implements Report {
     page.conclusion(Terminal.Style.BOLD, String.join(" ", sentences.answer()));
     advice(profile, page);
     page.heading("Peak");
-    page.table("lrl", cells("Part", "Size", "Detail"), peak(profile, sentences));
+    page.table("lrl", cells("Part", "Size", "Detail"), peak(profile));
+    LogBridge.write(profile, display, page);
     costliest(profile, page);
     profile.plans().ifPresent(plans -> plans(new PlanTable(profile, plans, display), page));
     if (!profile.notes().isEmpty()) {
@@ -60,37 +56,10 @@ final class MarkdownReport implements Report {
     }
   }
 
-  private List<String[]> peak(Profile profile, Sentences sentences) {
-    Measurement measurement = profile.measurement();
-    List<String[]> rows = new ArrayList<>();
-    measurement.peak().byKind().entrySet().stream()
-        .sorted(Map.Entry.<Kind, Long>comparingByValue().reversed())
-        .forEach(kind -> rows.add(cells(kind.getKey().label(), display.size(kind.getValue()), "")));
-    rows.add(cells("Tensors", sentences.figure(measurement.tensorBytes()), "the sum of the above"));
-    Overhead overhead = measurement.overhead();
-    if (measurement.limits().overhead().isPresent()) {
-      rows.add(cells("Overhead (given)", display.size(overhead.bytes()), ""));
-    } else {
-      for (Overhead.Item item : overhead.items()) {
-        rows.add(cells(item.name(), display.size(item.bytes()), item.basis()));
-      }
-      String range = display.size(overhead.low()) + " to " + display.size(overhead.high());
-      rows.add(
-          cells(
-              "Overhead (estimated)",
-              display.size(overhead.bytes()),
-              "likely " + range + "; --overhead replaces it"));
-    }
-    rows.add(cells("Total", sentences.figure(measurement.totalBytes()), "tensors and overhead"));
-    if (profile.host().isPresent()) {
-      Profile.Host host = profile.host().get();
-      rows.add(
-          cells(
-              host.pinned() ? "Pinned host memory" : "Host memory",
-              sentences.figure(host.bytes()),
-              "in addition, in the computer's RAM"));
-    }
-    return rows;
+  private List<String[]> peak(Profile profile) {
+    return PeakTable.lines(profile, display).stream()
+        .map(line -> cells(line.name(), line.size(), line.remark()))
+        .toList();
   }
 
   private void costliest(Profile profile, Page page) {

@@ -1,16 +1,13 @@
 package memprof.cli;
 
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import memprof.core.Note;
 import memprof.core.analysis.LayerCost;
-import memprof.core.analysis.Measurement;
 import memprof.core.analysis.Profile;
-import memprof.core.memory.Kind;
-import memprof.core.memory.Overhead;
 
 /** The report for a terminal. The answer comes last, where the eye rests. */
 final class TextReport implements Report {
@@ -39,7 +36,7 @@ final class TextReport implements Report {
     layers(profile, out);
     out.print("\n" + sentences.totals() + "\n");
     LogBridge.text(profile, display, out);
-    peak(profile, sentences, out);
+    peak(profile, out);
     costliest(profile, out);
     profile.plans().ifPresent(plans -> PlanText.write(profile, plans, display, top, out));
     notes(profile, out);
@@ -54,64 +51,19 @@ final class TextReport implements Report {
     table.print(out, terminal, "");
   }
 
-  private void peak(Profile profile, Sentences sentences, PrintWriter out) {
-    Measurement measurement = profile.measurement();
+  private void peak(Profile profile, PrintWriter out) {
     heading("Peak", out);
+    List<PeakTable.Line> lines = PeakTable.lines(profile, display);
     TextTable table = new TextTable("lrl");
-    Map<Kind, Long> byKind = measurement.peak().byKind();
-    long largest = byKind.values().stream().mapToLong(Long::longValue).max().orElse(1);
-    byKind.entrySet().stream()
-        .sorted(Map.Entry.<Kind, Long>comparingByValue().reversed())
-        .forEach(
-            kind ->
-                table.row(
-                    "  " + kind.getKey().label(),
-                    display.size(kind.getValue()),
-                    bar(kind.getValue(), largest)));
-    table.row(
-        Terminal.Style.BOLD,
-        "Tensors",
-        sentences.figure(measurement.tensorBytes()),
-        profile
-            .growth()
-            .map(
-                growth ->
-                    display.size(growth.fixedBytes())
-                        + " fixed + "
-                        + display.size(growth.bytesPerSample())
-                        + " a sample")
-            .orElse(""));
-    overhead(measurement, table);
-    table.row(Terminal.Style.BOLD, "Total", sentences.figure(measurement.totalBytes()));
-    profile
-        .host()
-        .ifPresent(
-            host ->
-                table.row(
-                    host.pinned() ? "Pinned host memory" : "Host memory",
-                    sentences.figure(host.bytes()),
-                    "in addition, in the computer's RAM"));
+    for (PeakTable.Line line : lines) {
+      switch (line.role()) {
+        case TENSORS ->
+            table.row("  " + line.name(), line.size(), bar(line.bytes(), lines.get(0).bytes()));
+        case OVERHEAD -> table.row("  " + line.name(), line.size(), line.remark());
+        case SUM -> table.row(Terminal.Style.BOLD, line.name(), line.size(), line.remark());
+      }
+    }
     table.print(out, terminal, "  ");
-  }
-
-  private void overhead(Measurement measurement, TextTable table) {
-    Overhead overhead = measurement.overhead();
-    if (measurement.limits().overhead().isPresent()) {
-      table.row(Terminal.Style.BOLD, "Overhead (given)", display.size(overhead.bytes()));
-      return;
-    }
-    for (Overhead.Item item : overhead.items()) {
-      table.row("  " + item.name(), display.size(item.bytes()), item.basis());
-    }
-    table.row(
-        Terminal.Style.BOLD,
-        "Overhead (estimated)",
-        display.size(overhead.bytes()),
-        "likely "
-            + display.size(overhead.low())
-            + " to "
-            + display.size(overhead.high())
-            + "; --overhead replaces it");
   }
 
   private String bar(long bytes, long largest) {
@@ -126,8 +78,7 @@ final class TextReport implements Report {
     TextTable table = new TextTable("lrl");
     for (LayerCost cost : profile.costliest()) {
       String parts =
-          cost.byKind().entrySet().stream()
-              .sorted(Map.Entry.<Kind, Long>comparingByValue().reversed())
+          PeakTable.largestFirst(cost.byKind())
               .filter(part -> part.getValue() >= cost.bytes() / 20)
               .limit(PARTS_SHOWN)
               .map(part -> lowerFirst(part.getKey().label()) + " " + display.size(part.getValue()))
@@ -146,16 +97,11 @@ final class TextReport implements Report {
       heading("Notes", out);
     }
     for (Note note : profile.notes()) {
+      String text = Display.wrap("  - ", "    ", NoteText.of(note));
       out.print(
-          switch (note.level()) {
-            case ASSUMPTION -> Display.wrap("  - ", "    ", note.text());
-            case WARNING ->
-                terminal.paint(
-                    Terminal.Style.YELLOW, Display.wrap("  - Warning: ", "    ", note.text()));
-            case INCOMPLETE ->
-                terminal.paint(
-                    Terminal.Style.YELLOW, Display.wrap("  - Incomplete: ", "    ", note.text()));
-          });
+          note.level() == Note.Level.ASSUMPTION
+              ? text
+              : terminal.paint(Terminal.Style.YELLOW, text));
     }
   }
 

@@ -122,19 +122,19 @@ class AdviceTest {
   void aNetThatDoesNotFitEndsWithTheBestThree() {
     Path solver = Cli.sample("untuned-solver.prototxt");
     List<Long> all =
-        Cli.json(solver, "--gpu", "4GB", "--plan")
+        Cli.json(solver, "--gpu", "5GB", "--plan")
             .get("advice")
             .valueStream()
             .map(advice -> advice.get("saved_bytes").asLong())
             .toList();
     assertThat(all).hasSizeGreaterThan(3).isSortedAccordingTo(Comparator.reverseOrder());
     assertThat(
-            Cli.json(solver, "--gpu", "4GB")
+            Cli.json(solver, "--gpu", "5GB")
                 .get("advice")
                 .valueStream()
                 .map(advice -> advice.get("saved_bytes").asLong()))
         .containsExactlyElementsOf(all.subList(0, 3));
-    assertThat(Cli.run(solver, "--gpu", "4GB").prose())
+    assertThat(Cli.run(solver, "--gpu", "5GB").prose())
         .containsSubsequence(
             "does not fit",
             "What would help",

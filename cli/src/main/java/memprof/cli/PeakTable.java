@@ -1,0 +1,107 @@
+package memprof.cli;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import memprof.core.analysis.Profile;
+import memprof.core.memory.Kind;
+import memprof.core.memory.Overhead;
+
+/**
+ * The lines of the peak that every report for people shows: each part, then the sum that it joins.
+ */
+final class PeakTable {
+  /** What a line stands for. */
+  enum Role {
+    TENSORS,
+    OVERHEAD,
+    SUM
+  }
+
+  /** {@code kind} is present on the lines of tensors. */
+  record Line(
+      Role role, Optional<Kind> kind, String name, long bytes, String size, String remark) {}
+
+  private final Profile profile;
+  private final Display display;
+  private final Sentences sentences;
+  private final List<Line> lines = new ArrayList<>();
+
+  private PeakTable(Profile profile, Display display) {
+    this.profile = profile;
+    this.display = display;
+    this.sentences = new Sentences(profile, display);
+  }
+
+  static List<Line> lines(Profile profile, Display display) {
+    PeakTable table = new PeakTable(profile, display);
+    table.addTensors();
+    table.addOverhead();
+    table.addSum("Total", profile.measurement().totalBytes(), "");
+    profile
+        .host()
+        .ifPresent(
+            host ->
+                table.addSum(
+                    host.pinned() ? "Pinned host memory" : "Host memory",
+                    host.bytes(),
+                    "in addition, in the computer's RAM"));
+    return table.lines;
+  }
+
+  static Stream<Map.Entry<Kind, Long>> largestFirst(Map<Kind, Long> byKind) {
+    return byKind.entrySet().stream().sorted(Map.Entry.<Kind, Long>comparingByValue().reversed());
+  }
+
+  private void addTensors() {
+    largestFirst(profile.measurement().peak().byKind())
+        .forEach(
+            part ->
+                lines.add(
+                    new Line(
+                        Role.TENSORS,
+                        Optional.of(part.getKey()),
+                        part.getKey().label(),
+                        part.getValue(),
+                        display.size(part.getValue()),
+                        "")));
+    String growth =
+        profile
+            .growth()
+            .map(
+                by ->
+                    display.size(by.fixedBytes())
+                        + " fixed + "
+                        + display.size(by.bytesPerSample())
+                        + " a sample")
+            .orElse("");
+    addSum("Tensors", profile.measurement().tensorBytes(), growth);
+  }
+
+  private void addOverhead() {
+    Overhead overhead = profile.measurement().overhead();
+    if (profile.measurement().limits().overhead().isPresent()) {
+      addEstimate(Role.SUM, "Overhead (given)", overhead.bytes(), "");
+      return;
+    }
+    overhead
+        .items()
+        .forEach(item -> addEstimate(Role.OVERHEAD, item.name(), item.bytes(), item.basis()));
+    String range = display.size(overhead.low()) + " to " + display.size(overhead.high());
+    addEstimate(
+        Role.SUM,
+        "Overhead (estimated)",
+        overhead.bytes(),
+        "likely " + range + "; --overhead replaces it");
+  }
+
+  private void addEstimate(Role role, String name, long bytes, String remark) {
+    lines.add(new Line(role, Optional.empty(), name, bytes, display.size(bytes), remark));
+  }
+
+  private void addSum(String name, long bytes, String remark) {
+    lines.add(new Line(Role.SUM, Optional.empty(), name, bytes, sentences.figure(bytes), remark));
+  }
+}
