@@ -34,7 +34,9 @@ public final class LoggedLayers {
     }
     LayerType type = LayerTypes.of(layer);
     boolean source = type.role() == LayerType.Role.SOURCE;
-    if (LayerTypes.isOpaque(layer)) {
+    // A damaged log can show more shapes than the layer has tops, which no rule expects.
+    int namedTops = Math.max(layer.tops().size(), type.role() == LayerType.Role.LOSS ? 1 : 0);
+    if (LayerTypes.isOpaque(layer) || tops.size() > namedTops) {
       return Optional.of(Use.ALONE);
     }
     List<Note> guesses = new ArrayList<>();
