@@ -68,7 +68,7 @@ class UntidyFilesTest {
     Path untidy =
         Files.write(
             folder.resolve(sample.getFileName()), WAYS.get(way).apply(Files.readString(sample)));
-    assertSameFigures(Cli.json(untidy), Cli.json(sample));
+    assertSameFigures(profile(untidy), profile(sample));
   }
 
   @ParameterizedTest
@@ -82,6 +82,13 @@ class UntidyFilesTest {
     assertSameFigures(
         Cli.json(Files.copy(Cli.sample(sample), folder.resolve(name))),
         Cli.json(Cli.sample(sample)));
+  }
+
+  /** A Caffe2 net does not give the shapes of what it is fed. */
+  private static JsonNode profile(Path net) {
+    return net.toString().endsWith(".pbtxt")
+        ? Cli.json(net, "--input", "data=1x28x28", "--input", "label=:int32")
+        : Cli.json(net);
   }
 
   private static void assertSameFigures(JsonNode untidy, JsonNode clean) {
