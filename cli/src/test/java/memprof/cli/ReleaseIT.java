@@ -91,6 +91,11 @@ class ReleaseIT {
   }
 
   @Test
+  void drawsInAsciiInTheCLocale() throws Exception {
+    assertThat(run("LC_ALL=C memprof \"$2\"").out()).contains("64x1x28x28").matches("\\p{ASCII}+");
+  }
+
+  @Test
   void hasAManPageCompletionAndAWindowsLauncher() throws Exception {
     Path root = unpacked.resolve("my tools");
 

@@ -32,6 +32,8 @@ record Shell(Path folder) {
                 folder.toString(),
                 "JAVA_HOME",
                 System.getProperty("java.home"),
+                "LANG",
+                "C.UTF-8",
                 "MEMPROF_CACHE",
                 ""));
     Process process = bash.start();
