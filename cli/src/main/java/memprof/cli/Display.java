@@ -19,7 +19,7 @@ record Display(Terminal terminal, boolean exactBytes) {
   }
 
   String shape(Shape shape) {
-    return shape.toString().replace("x", terminal.symbol("×", "x"));
+    return terminal.unicode() ? shape.toString().replace('x', '×') : shape.toString();
   }
 
   /** Breaks text into lines at spaces, and ends the last. */

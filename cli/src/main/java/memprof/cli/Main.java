@@ -15,11 +15,12 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
+    ReadAhead ahead = ReadAhead.start(args);
     StandardOutput out = new StandardOutput();
     PrintWriter err = writer(new FileOutputStream(FileDescriptor.err));
 
     Console console = new Console(System.in, writer(out), err, Terminal.detect(), System.getenv());
-    int exitCode = run(args, console);
+    int exitCode = run(args, console, ahead);
     System.exit(Math.max(exitCode, out.fault().map(console::report).orElse(ExitCode.OK)));
   }
 
@@ -38,8 +39,12 @@ public final class Main {
   }
 
   static int run(String[] args, Console console) {
+    return run(args, console, ReadAhead.none());
+  }
+
+  static int run(String[] args, Console console, ReadAhead ahead) {
     try {
-      return commandLine(console, subcommandsFor(args)).execute(args);
+      return commandLine(console, subcommandsFor(args), ahead).execute(args);
     } catch (RuntimeException | VirtualMachineError | LinkageError e) {
       return console.report(e);
     } finally {
@@ -48,8 +53,8 @@ public final class Main {
     }
   }
 
-  static CommandLine commandLine(Console console, List<String> subcommands) {
-    CommandLine commandLine = new CommandLine(new ProfileCommand(console));
+  static CommandLine commandLine(Console console, List<String> subcommands, ReadAhead ahead) {
+    CommandLine commandLine = new CommandLine(new ProfileCommand(console, ahead));
     for (String name : subcommands) {
       commandLine.addSubcommand(subcommand(name, console));
     }

@@ -12,7 +12,6 @@ import memprof.core.analysis.Profiler;
 import memprof.core.analysis.Question;
 import memprof.core.analysis.Verdict;
 import memprof.core.definition.Definition;
-import memprof.formats.Formats;
 import memprof.formats.Source;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -82,8 +81,10 @@ final class ProfileCommand implements Callable<Integer> {
   @Mixin OutputOptions output = new OutputOptions();
 
   private final Console console;
+  private final ReadAhead ahead;
 
-  ProfileCommand(Console console) {
+  ProfileCommand(Console console, ReadAhead ahead) {
+    this.ahead = ahead;
     this.console = console;
   }
 
@@ -109,7 +110,7 @@ final class ProfileCommand implements Callable<Integer> {
   private int profile(String file, Question question, Document report, PrintWriter out) {
     try {
       Source source = console.open(file);
-      Definition definition = Formats.read(source);
+      Definition definition = ahead.read(file, source);
       Profile profile = Profiler.profile(source.name(), definition, question);
       report.add(definition, question, profile, out);
       boolean fits = profile.fit().map(fit -> fit.verdict() == Verdict.FITS).orElse(true);

@@ -13,7 +13,8 @@ final class ReleaseFiles {
   /** Takes the {@code share} folder to write under. */
   public static void main(String[] args) throws IOException {
     Path share = Path.of(args[0]);
-    CommandLine memprof = Main.commandLine(WarmUp.silentConsole(), Main.SUBCOMMANDS);
+    CommandLine memprof =
+        Main.commandLine(WarmUp.silentConsole(), Main.SUBCOMMANDS, ReadAhead.none());
     write(share.resolve("man/man1/memprof.1"), ManPage.of(memprof));
     write(
         share.resolve("bash-completion/completions/memprof"),

@@ -39,6 +39,9 @@ record Terminal(boolean colour, boolean unicode) {
 
   /** Text from a net, with anything that could move the cursor or reorder a line spelled out. */
   static String printable(String text) {
+    if (isPlain(text)) {
+      return text;
+    }
     StringBuilder safe = new StringBuilder(text.length());
     for (int i = 0; i < text.length(); i++) {
       char c = text.charAt(i);
@@ -53,6 +56,17 @@ record Terminal(boolean colour, boolean unicode) {
       }
     }
     return safe.toString();
+  }
+
+  /** Whether each character prints as itself in one cell, as in nearly all of a report. */
+  static boolean isPlain(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if ((c < ' ' || c > '~') && c != '×') {
+        return false;
+      }
+    }
+    return true;
   }
 
   String paint(Style style, String text) {

@@ -10,7 +10,17 @@ final class TextTable {
   /** Longer cells push their own row out, so that one long name does not widen every row. */
   private static final int WIDEST_COLUMN = 64;
 
-  private record Line(Terminal.@Nullable Style style, List<String> cells) {}
+  private record Cell(String text, int width) {
+    static Cell of(String text) {
+      if (Terminal.isPlain(text)) {
+        return new Cell(text, text.length());
+      }
+      String safe = Terminal.printable(text);
+      return new Cell(safe, TextTable.width(safe));
+    }
+  }
+
+  private record Line(Terminal.@Nullable Style style, List<Cell> cells) {}
 
   private final String alignments;
   private final List<Line> lines = new ArrayList<>();
@@ -30,9 +40,9 @@ final class TextTable {
   }
 
   void row(Terminal.@Nullable Style style, String... cells) {
-    List<String> safe = new ArrayList<>(cells.length);
+    List<Cell> safe = new ArrayList<>(cells.length);
     for (String cell : cells) {
-      safe.add(Terminal.printable(cell));
+      safe.add(Cell.of(cell));
     }
     lines.add(new Line(style, safe));
   }
@@ -41,16 +51,18 @@ final class TextTable {
     int[] widths = new int[alignments.length()];
     for (Line line : lines) {
       for (int i = 0; i < line.cells().size(); i++) {
-        widths[i] = Math.max(widths[i], Math.min(WIDEST_COLUMN, width(line.cells().get(i))));
+        widths[i] = Math.max(widths[i], Math.min(WIDEST_COLUMN, line.cells().get(i).width()));
       }
     }
     for (Line line : lines) {
       StringBuilder text = new StringBuilder(indent);
+      int gap = 0;
       for (int i = 0; i < line.cells().size(); i++) {
-        String cell = line.cells().get(i);
-        String padding = " ".repeat(Math.max(0, widths[i] - width(cell)));
-        text.append(i == 0 ? "" : "  ")
-            .append(alignments.charAt(i) == 'r' ? padding + cell : cell + padding);
+        Cell cell = line.cells().get(i);
+        int padding = Math.max(0, widths[i] - cell.width());
+        int before = alignments.charAt(i) == 'r' ? padding : 0;
+        text.append(" ".repeat(gap + before)).append(cell.text());
+        gap = padding - before + 2;
       }
       String trimmed = text.toString().stripTrailing();
       Terminal.Style style = line.style();

@@ -47,7 +47,7 @@ final class WarmUp {
                 Arrays.stream(command.split(" ", -1))
                     .map(word -> word.contains(".") ? samples.resolve(word).toString() : word)
                     .toArray(String[]::new))
-        .map(words -> Main.run(words, silentConsole()))
+        .map(words -> Main.run(words, silentConsole(), ReadAhead.start(words)))
         .toList();
   }
 

@@ -2,7 +2,6 @@ package memprof.core;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.math.RoundingMode;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -29,8 +28,13 @@ public final class Bytes {
       unit++;
     }
     int decimals = unit == 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
-    String number = BigDecimal.valueOf(value).setScale(decimals, RoundingMode.HALF_UP).toString();
-    return (bytes < 0 ? "-" : "") + number + " " + UNITS.get(unit);
+    StringBuilder text =
+        new StringBuilder()
+            .append(Math.round(value * (decimals == 0 ? 1 : decimals == 1 ? 10 : 100)));
+    if (decimals > 0) {
+      text.insert(text.length() - decimals, '.');
+    }
+    return (bytes < 0 ? text.insert(0, '-') : text).append(' ').append(UNITS.get(unit)).toString();
   }
 
   /** A whole number with commas between the thousands, whatever the locale. */

@@ -1,5 +1,7 @@
 package memprof.core;
 
+import org.jspecify.annotations.Nullable;
+
 /** A sentence that the report must print. An assumption names the option that changes it. */
 public record Note(Level level, String text) {
   /** Why the note is there. */
@@ -10,6 +12,17 @@ public record Note(Level level, String text) {
     WARNING,
     /** Part of the net can't be seen: the figures are lower bounds, and nothing "fits". */
     INCOMPLETE
+  }
+
+  // Written out, since the generated methods take tens of milliseconds to link.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Note that && level == that.level && text.equals(that.text);
+  }
+
+  @Override
+  public int hashCode() {
+    return text.hashCode();
   }
 
   public static Note assumption(String text) {

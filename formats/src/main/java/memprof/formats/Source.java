@@ -31,6 +31,7 @@ public final class Source {
   private final long size;
   private final byte[] head;
   private final boolean readsDataSets;
+  private @Nullable String headText;
 
   private Source(String name, @Nullable Path path, long size, Opener opener) {
     this.name = name;
@@ -137,7 +138,10 @@ public final class Source {
 
   /** The first bytes as text, which may end in mid-line. */
   public String headText() {
-    return TextEncoding.decode(head);
+    if (headText == null) {
+      headText = TextEncoding.decode(head);
+    }
+    return headText;
   }
 
   /** The whole file as text, in whichever encoding it was saved. */

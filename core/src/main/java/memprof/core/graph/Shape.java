@@ -2,7 +2,6 @@ package memprof.core.graph;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.StringJoiner;
 import memprof.core.InputException;
 import org.jspecify.annotations.Nullable;
 
@@ -108,11 +107,11 @@ public final class Shape {
   }
 
   private static String text(long[] dims) {
-    StringJoiner text = new StringJoiner("x").setEmptyValue("scalar");
+    StringBuilder text = new StringBuilder();
     for (long dim : dims) {
-      text.add(Long.toString(dim));
+      text.append('x').append(dim);
     }
-    return text.toString();
+    return dims.length == 0 ? "scalar" : text.substring(1);
   }
 
   @Override

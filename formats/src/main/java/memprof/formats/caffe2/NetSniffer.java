@@ -3,7 +3,6 @@ package memprof.formats.caffe2;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.WireFormat;
 import java.io.IOException;
-import java.util.regex.Pattern;
 import memprof.formats.proto.TextReader;
 
 /** Tells a NetDef by its first operator, without loading the table of fields. */
@@ -20,9 +19,7 @@ final class NetSniffer {
   private NetSniffer() {}
 
   static boolean isTextNet(String head) {
-    return head.contains("output")
-        && Pattern.compile("\\bop\\s*+:?+\\s*+[{<\\[]").matcher(head).find()
-        && TextReader.topLevelFields(head).contains("op");
+    return head.contains("output") && TextReader.topLevelFields(head).contains("op");
   }
 
   static boolean isBinaryNet(byte[] head) {

@@ -1,6 +1,7 @@
 package memprof.formats.proto;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,16 +25,24 @@ public final class Message {
   private static final Object DROPPED = new Object();
 
   /** One value, with the line and column of its field's name; both 0 in a binary file. */
-  private record Entry(Field field, Object value, int line, int column) {}
+  private record Entry(String field, Object value, int line, int column) {}
 
   private final MessageType type;
   private final Position position;
-  private final List<Entry> entries;
+  private final Entry[] entries;
 
-  private Message(MessageType type, Position position, List<Entry> entries) {
+  /** The {@link #bit} of each field that is written. Most of those that rules ask for are not. */
+  private final long written;
+
+  private Message(MessageType type, Position position, Entry... entries) {
     this.type = type;
     this.position = position;
     this.entries = entries;
+    long bits = 0;
+    for (Entry entry : entries) {
+      bits |= bit(entry.field);
+    }
+    this.written = bits;
   }
 
   public MessageType type() {
@@ -54,7 +63,7 @@ public final class Message {
     Field wanted = type.field(field);
     int seen = 0;
     for (Entry entry : entries) {
-      if (entry.field.name().equals(wanted.name()) && seen++ >= index && entry.line > 0) {
+      if (entry.field.equals(wanted.name()) && seen++ >= index && entry.line > 0) {
         return Position.of(position.file(), entry.line, entry.column);
       }
     }
@@ -73,7 +82,9 @@ public final class Message {
   /** The names of the fields that are written, in order. */
   public Set<String> fields() {
     Set<String> names = new LinkedHashSet<>();
-    entries.forEach(entry -> names.add(entry.field.name()));
+    for (Entry entry : entries) {
+      names.add(entry.field);
+    }
     return names;
   }
 
@@ -101,7 +112,7 @@ public final class Message {
   public Message message(String field) {
     return last(field) instanceof Message value
         ? value
-        : new Message(type.typeOf(type.field(field)), position, List.of());
+        : new Message(type.typeOf(type.field(field)), position);
   }
 
   public List<Long> integers(String field) {
@@ -132,29 +143,39 @@ public final class Message {
   /** A builder that starts with this message's values. */
   public Builder toBuilder() {
     Builder builder = new Builder(type, position);
-    builder.entries.addAll(entries);
+    Collections.addAll(builder.entries, entries);
     return builder;
   }
 
   private @Nullable Object last(String field) {
-    String name = type.field(field).name();
-    for (int i = entries.size() - 1; i >= 0; i--) {
-      if (entries.get(i).field.name().equals(name)) {
-        return entries.get(i).value;
+    for (int i = mayHave(field) ? entries.length - 1 : -1; i >= 0; i--) {
+      if (entries[i].field.equals(field)) {
+        return entries[i].value;
       }
     }
     return null;
   }
 
   private <T> List<T> all(String field, Class<T> valueClass) {
-    String name = type.field(field).name();
+    if (!mayHave(field)) {
+      return List.of();
+    }
     List<T> values = new ArrayList<>();
     for (Entry entry : entries) {
-      if (entry.field.name().equals(name) && entry.value != DROPPED) {
+      if (entry.field.equals(field) && entry.value != DROPPED) {
         values.add(valueClass.cast(entry.value));
       }
     }
     return values;
+  }
+
+  private boolean mayHave(String field) {
+    assert type.find(field) != null : type.name() + " has no field " + field;
+    return (written & bit(field)) != 0;
+  }
+
+  private static long bit(String field) {
+    return 1L << (field.hashCode() & (Long.SIZE - 1));
   }
 
   /** Collects a message's values. Of a field that is not repeated, the last value counts. */
@@ -210,7 +231,7 @@ public final class Message {
                 + " times, which is memprof's limit");
       }
       if (budget == null || budget.admit(value)) {
-        entries.add(new Entry(field, value, line, column));
+        entries.add(new Entry(field.name(), value, line, column));
       }
     }
 
@@ -225,20 +246,20 @@ public final class Message {
 
     public Builder clear(String field) {
       String name = type.field(field).name();
-      entries.removeIf(entry -> entry.field.name().equals(name));
+      entries.removeIf(entry -> entry.field.equals(name));
       return this;
     }
 
     /** Records that a bulk field is present and too long to keep. */
     void drop(Field field) {
       clear(field.name());
-      entries.add(new Entry(field, DROPPED, 0, 0));
+      entries.add(new Entry(field.name(), DROPPED, 0, 0));
       counts().put(field.name(), MAX_BULK_VALUES + 2);
     }
 
     boolean has(Field field) {
       for (Entry entry : entries) {
-        if (entry.field.name().equals(field.name())) {
+        if (entry.field.equals(field.name())) {
           return true;
         }
       }
@@ -246,7 +267,7 @@ public final class Message {
     }
 
     public Message build() {
-      return new Message(type, position, List.copyOf(entries));
+      return new Message(type, position, entries.toArray(new Entry[0]));
     }
 
     private Map<String, Integer> counts() {

@@ -63,9 +63,11 @@ public final class MessageType {
 
   /** The name of an enum field's value, if the table has that number. */
   public Optional<String> valueName(Field field, long number) {
-    return valuesOf(field).entrySet().stream()
-        .filter(value -> value.getValue() == number)
-        .map(Map.Entry::getKey)
-        .findFirst();
+    for (Map.Entry<String, Integer> value : valuesOf(field).entrySet()) {
+      if (value.getValue() == number) {
+        return Optional.of(value.getKey());
+      }
+    }
+    return Optional.empty();
   }
 }

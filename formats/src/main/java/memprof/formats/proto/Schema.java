@@ -61,8 +61,11 @@ public final class Schema {
   }
 
   public MessageType message(String name) {
-    return messages.computeIfAbsent(
-        name, n -> new MessageType(this, n, items(n).stream().map(this::field).toList()));
+    MessageType known = messages.get(name);
+    return known != null
+        ? known
+        : messages.computeIfAbsent(
+            name, n -> new MessageType(this, n, items(n).stream().map(this::field).toList()));
   }
 
   /** An enum's numbers by name. */

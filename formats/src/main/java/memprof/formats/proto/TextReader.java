@@ -17,6 +17,11 @@ public final class TextReader {
   /** Protobuf's own limit on nesting. */
   static final int MAX_DEPTH = 100;
 
+  /**
+   * The fields that hold a net's layers. Once one is seen, the rest can't change what a file is.
+   */
+  private static final Set<String> DECISIVE = Set.of("layer", "layers", "op", "graph");
+
   private static final int REMEMBERED_STRINGS = 4096;
 
   private final Tokenizer tokens;
@@ -55,6 +60,9 @@ public final class TextReader {
         String name = reader.fieldName();
         if (reader.tokens.at(':') || reader.atMessage()) {
           names.add(name);
+        }
+        if (names.contains(name) && DECISIVE.contains(name)) {
+          break;
         }
         reader.values(null, null, null, reader.tokens.position(), 0);
       }

@@ -19,13 +19,7 @@ final class TextScalars {
       if (tokens.type() != Tokenizer.Type.STRING) {
         throw tokens.expected("a quoted string for '" + field.name() + "'");
       }
-      ByteArrayOutputStream joined = new ByteArrayOutputStream();
-      for (; tokens.type() == Tokenizer.Type.STRING; tokens.advance()) {
-        tokens.appendString(joined);
-      }
-      return field.type() == Field.Type.STRING
-          ? joined.toString(StandardCharsets.UTF_8)
-          : joined.toByteArray();
+      return field.type() == Field.Type.STRING ? string(tokens) : joined("", tokens);
     }
     Position start = tokens.position();
     boolean negative = tokens.take('-');
@@ -45,6 +39,27 @@ final class TextScalars {
     }
     tokens.advance();
     return value;
+  }
+
+  private static String string(Tokenizer tokens) {
+    String plain = tokens.plainString();
+    if (plain == null) {
+      return new String(joined("", tokens), StandardCharsets.UTF_8);
+    }
+    tokens.advance();
+    return tokens.type() == Tokenizer.Type.STRING
+        ? new String(joined(plain, tokens), StandardCharsets.UTF_8)
+        : plain;
+  }
+
+  /** Strings in a row make one value. */
+  private static byte[] joined(String start, Tokenizer tokens) {
+    ByteArrayOutputStream joined = new ByteArrayOutputStream();
+    joined.writeBytes(start.getBytes(StandardCharsets.UTF_8));
+    for (; tokens.type() == Tokenizer.Type.STRING; tokens.advance()) {
+      tokens.appendString(joined);
+    }
+    return joined.toByteArray();
   }
 
   private static String expectation(MessageType owner, Field field) {

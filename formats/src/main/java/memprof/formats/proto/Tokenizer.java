@@ -5,6 +5,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Locale;
 import memprof.core.InputException;
 import memprof.core.Position;
+import org.jspecify.annotations.Nullable;
 
 /** Splits protobuf text into tokens, one at a time, keeping each one's line and column. */
 final class Tokenizer {
@@ -106,6 +107,12 @@ final class Tokenizer {
     }
   }
 
+  /** The current string's content, if it has no escapes. */
+  @Nullable String plainString() {
+    String content = text.substring(start + 1, offset - 1);
+    return content.indexOf('\\') < 0 ? content : null;
+  }
+
   /** The current string's content, with its escapes undone. */
   void appendString(ByteArrayOutputStream out) {
     int end = offset - 1;
@@ -169,6 +176,12 @@ final class Tokenizer {
     boolean comment = false;
     for (; offset < text.length(); offset++) {
       char c = text.charAt(offset);
+      if (c == ' ') {
+        continue;
+      }
+      if (!comment && c > ' ' && c < 0x7F && c != '#') {
+        return;
+      }
       if (c == '\n' || (c == '\r' && !text.startsWith("\n", offset + 1))) {
         comment = false;
         currentLine++;

@@ -1,6 +1,5 @@
 package memprof.formats.caffe.layers;
 
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import memprof.core.InputException;
@@ -13,6 +12,14 @@ import memprof.formats.proto.Message;
  * @param axis the channel axis; those after it are spatial
  */
 public record Kernel(int axis, Shape size, Shape stride, Shape pad, Shape dilation) {
+  /** The fields in which one setting can be written. */
+  private record Fields(String list, String height, String width, String shape) {}
+
+  private static final Fields SIZE =
+      new Fields("kernel_size", "kernel_h", "kernel_w", "kernel_shape");
+  private static final Fields STRIDE = new Fields("stride", "stride_h", "stride_w", "stride_shape");
+  private static final Fields PAD = new Fields("pad", "pad_h", "pad_w", "pad_shape");
+
   public static Kernel of(Message block, Shape input) {
     int axis = input.axis(block.integer("axis", 1));
     int spatial = input.rank() - axis - 1;
@@ -25,9 +32,9 @@ public record Kernel(int axis, Shape size, Shape stride, Shape pad, Shape dilati
     Kernel kernel =
         new Kernel(
             axis,
-            perAxis(block, "kernel_size", "kernel", spatial, 0),
-            perAxis(block, "stride", "stride", spatial, 1),
-            perAxis(block, "pad", "pad", spatial, 0),
+            perAxis(block, SIZE, spatial, 0),
+            perAxis(block, STRIDE, spatial, 1),
+            perAxis(block, PAD, spatial, 0),
             dilation(block, spatial));
     if (kernel.size.elements() == 0 || kernel.stride.elements() == 0) {
       throw new InputException(
@@ -46,13 +53,11 @@ public record Kernel(int axis, Shape size, Shape stride, Shape pad, Shape dilati
 
   /** Whether the input already is its own column matrix. */
   public boolean isPointwise() {
-    return size.elements() == 1
-        && stride.elements() == 1
-        && Arrays.stream(pad.dims()).allMatch(p -> p == 0);
+    return size.elements() == 1 && stride.elements() == 1 && largest(pad) == 0;
   }
 
   public boolean isDilated() {
-    return Arrays.stream(dilation.dims()).anyMatch(d -> d > 1);
+    return largest(dilation) > 1;
   }
 
   public long area(Shape blob) {
@@ -89,6 +94,14 @@ public record Kernel(int axis, Shape size, Shape stride, Shape pad, Shape dilati
     return checked(dims, input);
   }
 
+  private static long largest(Shape sizes) {
+    long largest = 0;
+    for (long size : sizes.dims()) {
+      largest = Math.max(largest, size);
+    }
+    return largest;
+  }
+
   private long padding(int i) {
     return Math.multiplyExact(2, pad.dim(i));
   }
@@ -121,13 +134,14 @@ public record Kernel(int axis, Shape size, Shape stride, Shape pad, Shape dilati
     return spread(block.integers("dilation"), "dilation", axes, block.integer("hole", 1));
   }
 
-  private static Shape perAxis(Message block, String field, String stem, int axes, long absent) {
-    String shape = stem + "_shape";
+  private static Shape perAxis(Message block, Fields fields, int axes, long absent) {
+    String shape = fields.shape();
     if (block.has(shape)) {
       return spread(block.message(shape).integers("dim"), shape, axes, absent);
     }
-    String height = stem + "_h";
-    String width = stem + "_w";
+    String field = fields.list();
+    String height = fields.height();
+    String width = fields.width();
     if (!block.has(height) && !block.has(width)) {
       return spread(block.integers(field), field, axes, absent);
     }

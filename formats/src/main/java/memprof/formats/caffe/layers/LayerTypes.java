@@ -37,8 +37,10 @@ public final class LayerTypes {
 
   /** The rule for a layer. A type without one takes its shapes from the options, or from a log. */
   public static LayerType of(LayerSpec layer) {
-    LayerType type = rule(layer).orElseGet(() -> OpaqueLayers.of(layer));
-    return LoggedTops.of(layer).map(logged -> LoggedLayers.override(type, logged)).orElse(type);
+    Optional<LayerType> rule = rule(layer);
+    LayerType type = rule.isPresent() ? rule.get() : OpaqueLayers.of(layer);
+    Optional<LoggedTops> logged = LoggedTops.of(layer);
+    return logged.isPresent() ? LoggedLayers.override(type, logged.get()) : type;
   }
 
   /** Refuses, in one message, all the layers whose shapes neither a rule nor an option gives. */

@@ -65,6 +65,7 @@ public final class Backward {
   /** Only a layer without a rule can have more {@code param} blocks than weights. */
   private static boolean hasUnseenWeights(Node node) {
     return node.parameters().isEmpty()
+        && node.spec().message().has("param")
         && node.spec().message().messages("param").stream()
             .anyMatch(param -> param.real("lr_mult", 1) != 0);
   }

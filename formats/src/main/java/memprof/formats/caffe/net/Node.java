@@ -50,7 +50,12 @@ public record Node(
   }
 
   public boolean isLoss() {
-    return tops.stream().anyMatch(Port::lossWeighted);
+    for (Port top : tops) {
+      if (top.lossWeighted()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   Layer toLayer() {

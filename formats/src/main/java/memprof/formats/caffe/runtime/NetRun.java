@@ -136,9 +136,13 @@ final class NetRun {
 
   private Usage setUp(int index, Node node, Backward plan) {
     List<Blob> bottoms = new ArrayList<>(node.bottoms().size());
-    node.bottoms().forEach(bottom -> bottoms.add(blob(bottom)));
+    for (Node.Port bottom : node.bottoms()) {
+      bottoms.add(blob(bottom));
+    }
     List<Blob> tops = new ArrayList<>(node.tops().size());
-    node.tops().forEach(top -> tops.add(top(index, top)));
+    for (Node.Port top : node.tops()) {
+      tops.add(top(index, top));
+    }
     List<Blob> parameters = new ArrayList<>(node.parameters().size());
     for (Node.Parameter parameter : node.parameters()) {
       String name = node.spec().name() + "/" + parameters.size();

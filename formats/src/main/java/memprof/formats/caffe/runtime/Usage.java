@@ -51,8 +51,14 @@ final class Usage {
     this.bottoms = bottoms;
     this.tops = tops;
     this.parameters = parameters;
-    for (List<Blob> blobs : List.of(bottoms, tops, parameters)) {
-      blobs.forEach(blob -> forward.add(blob.data()));
+    forwardData(bottoms);
+    forwardData(tops);
+    forwardData(parameters);
+  }
+
+  private void forwardData(List<Blob> blobs) {
+    for (int i = 0; i < blobs.size(); i++) {
+      forward.add(blobs.get(i).data());
     }
   }
 

@@ -53,7 +53,7 @@ public record LayerSpec(
   }
 
   public boolean hasLossWeight() {
-    return lossWeights.stream().anyMatch(weight -> weight != 0);
+    return !lossWeights.isEmpty() && lossWeights.stream().anyMatch(weight -> weight != 0);
   }
 
   /** A local fault, with this layer's name and place. */

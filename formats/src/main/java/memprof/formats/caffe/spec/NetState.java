@@ -3,9 +3,11 @@ package memprof.formats.caffe.spec;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import memprof.core.graph.Phase;
 import memprof.formats.proto.Message;
+import org.jspecify.annotations.Nullable;
 
 /** What decides which of a file's layers make up a net. Mirrors {@code Net::FilterNet}. */
 public record NetState(Phase phase, long level, Set<String> stages) {
@@ -34,9 +36,26 @@ public record NetState(Phase phase, long level, Set<String> stages) {
     if (!include.isEmpty() && !exclude.isEmpty()) {
       throw layer.fault("it has both include and exclude rules; Caffe takes one kind");
     }
+    if (include.isEmpty() && exclude.isEmpty()) {
+      return true;
+    }
     return include.isEmpty()
         ? exclude.stream().noneMatch(this::meets)
         : include.stream().anyMatch(this::meets);
+  }
+
+  // Written out, since the generated methods take tens of milliseconds to link.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof NetState that
+        && phase == that.phase
+        && level == that.level
+        && stages.equals(that.stages);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(phase, level, stages);
   }
 
   private boolean meets(Message rule) {

@@ -32,7 +32,7 @@ public record Precision(DataType values, DataType gradients) {
   }
 
   public boolean isFloat() {
-    return equals(FLOAT);
+    return values == DataType.FLOAT32 && gradients == DataType.FLOAT32;
   }
 
   private static DataType type(Message layer, String field) {

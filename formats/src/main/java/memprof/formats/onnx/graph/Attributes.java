@@ -46,15 +46,22 @@ public final class Attributes {
 
   /** Empty if the attribute is absent, as are the other lists. */
   public long[] integers(String name) {
-    return list(name, Long.class, "whole numbers").stream().mapToLong(Long::longValue).toArray();
+    List<Long> items = list(name, Long.class, "a list of whole numbers");
+    long[] integers = new long[items.size()];
+    for (int i = 0; i < integers.length; i++) {
+      integers[i] = items.get(i);
+    }
+    return integers;
   }
 
   public double[] reals(String name) {
-    return list(name, Number.class, "numbers").stream().mapToDouble(Number::doubleValue).toArray();
+    return list(name, Number.class, "a list of numbers").stream()
+        .mapToDouble(Number::doubleValue)
+        .toArray();
   }
 
   public List<String> strings(String name) {
-    return list(name, String.class, "strings");
+    return list(name, String.class, "a list of strings");
   }
 
   /** An attribute that must be there; {@code expected} names its type in a message. */
@@ -69,8 +76,8 @@ public final class Attributes {
   private <T> List<T> list(String name, Class<T> type, String expected) {
     List<T> items = new ArrayList<>();
     if (has(name)) {
-      for (Object item : get(name, List.class, "a list of " + expected)) {
-        items.add(cast(name, item, type, "a list of " + expected));
+      for (Object item : get(name, List.class, expected)) {
+        items.add(cast(name, item, type, expected));
       }
     }
     return items;

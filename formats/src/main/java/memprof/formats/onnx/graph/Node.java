@@ -56,13 +56,16 @@ public record Node(
   /** Everything that it reads: the inputs that are present, then what its subgraphs capture. */
   public List<Value> inputs() {
     List<Value> all = present(inputSlots);
-    all.addAll(captured);
+    if (!captured.isEmpty()) {
+      all.addAll(captured);
+    }
     return all;
   }
 
   /** The first output that is present. Every node has one. */
   public Value output() {
-    return optionalOutput(0).orElseGet(() -> outputs().get(0));
+    Optional<Value> first = optionalOutput(0);
+    return first.isPresent() ? first.get() : outputs().get(0);
   }
 
   public Optional<Value> optionalOutput(int slot) {

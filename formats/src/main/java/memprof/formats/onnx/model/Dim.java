@@ -14,6 +14,10 @@ public record Dim(OptionalLong size, String symbol) {
     return new Dim(OptionalLong.empty(), symbol);
   }
 
+  public boolean isUnknown() {
+    return size.isEmpty() && symbol.isEmpty();
+  }
+
   public boolean is(long wanted) {
     return size.isPresent() && size.getAsLong() == wanted;
   }

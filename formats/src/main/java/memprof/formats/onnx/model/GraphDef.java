@@ -76,7 +76,7 @@ public record GraphDef(
     for (Declared value : Stream.concat(declared.values().stream(), inputs.stream()).toList()) {
       value
           .dims()
-          .filter(dims -> !dims.contains(Dim.UNKNOWN))
+          .filter(dims -> dims.stream().noneMatch(Dim::isUnknown))
           .ifPresent(dims -> symbols.put(value.name(), dims.stream().map(Dim::symbol).toList()));
     }
     return Collections.unmodifiableMap(symbols);

@@ -49,6 +49,9 @@ public record NodeDef(
 
   /** Its subgraphs, in the order of their attributes' names. */
   public List<GraphDef> bodies() {
+    if (attributes.asMap().isEmpty()) {
+      return List.of();
+    }
     Map<String, GraphDef> bodies = new TreeMap<>();
     for (Map.Entry<String, Object> attribute : attributes.asMap().entrySet()) {
       if (attribute.getValue() instanceof GraphDef body) {

@@ -53,7 +53,8 @@ public final class Operators {
   private Operators() {}
 
   public static Optional<Operator> find(String domain, String op) {
-    return table(domain).map(table -> table.byName.get(op));
+    Table table = table(domain).orElse(null);
+    return Optional.ofNullable(table == null ? null : table.byName.get(op));
   }
 
   /** The operators of one domain. */

@@ -61,7 +61,21 @@ final class AllocationPlan {
           "Scatter");
 
   /** What two tensors must share for one to take the other's buffer. */
-  private record Form(Shape shape, List<String> symbols, int bits) {}
+  private record Form(Shape shape, List<String> symbols, int bits) {
+    // Written out, since the generated methods take tens of milliseconds to link.
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Form that
+          && shape.equals(that.shape)
+          && symbols.equals(that.symbols)
+          && bits == that.bits;
+    }
+
+    @Override
+    public int hashCode() {
+      return shape.hashCode();
+    }
+  }
 
   /** One allocation, and the values that live in it. */
   private static final class Block {

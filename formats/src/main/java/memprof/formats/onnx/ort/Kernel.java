@@ -1,6 +1,5 @@
 package memprof.formats.onnx.ort;
 
-import java.util.Arrays;
 import java.util.List;
 import memprof.formats.onnx.graph.Node;
 import memprof.formats.onnx.graph.Value;
@@ -18,7 +17,12 @@ record Kernel(int order, String op, Node node, List<Value> inputs, List<Value> o
   }
 
   boolean isAny(String... ops) {
-    return Arrays.asList(ops).contains(op);
+    for (String other : ops) {
+      if (other.equals(op)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   @Override

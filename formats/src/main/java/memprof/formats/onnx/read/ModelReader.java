@@ -81,8 +81,7 @@ public final class ModelReader {
     if (text.startsWith("<") && text.contains("ir_version:")) {
       return Form.PRINTED;
     }
-    if (TEXT_FIELDS.stream().anyMatch(text::contains)
-        && !Collections.disjoint(TextReader.topLevelFields(text), TEXT_FIELDS)) {
+    if (!Collections.disjoint(TextReader.topLevelFields(text), TEXT_FIELDS)) {
       return Form.TEXT;
     }
     // A damaged model still deserves ONNX's error, unless it is text, which may be anything.
