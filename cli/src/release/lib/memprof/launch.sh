@@ -31,8 +31,10 @@ make_archive() (
   work=$(mktemp -d "$archive.XXXXXX") || exit
   trap 'rm -rf "$work"' EXIT
   trap 'rm -f "$stamp_file"; exit 1' HUP INT TERM
-  "$java" -XX:TieredStopAtLevel=1 "-XX:DumpLoadedClassList=$work/classes" \
+  # The list's @ lines link classes early, and a linked class as old as picocli's is left out.
+  "$java" -XX:TieredStopAtLevel=1 "-XX:DumpLoadedClassList=$work/loaded" \
     -cp "$1" memprof.cli.WarmUp "$2" &&
+    sed '/^@.*picocli/d' "$work/loaded" >"$work/classes" &&
     "$java" ${collector:+"$collector"} -Xshare:dump "-XX:SharedClassListFile=$work/classes" \
       "-XX:SharedArchiveFile=$work/archive" -cp "$1" &&
     mv -f "$work/archive" "$archive" && stamp "$1" >"$stamp_file"

@@ -21,7 +21,7 @@ class LauncherTest {
       for word; do
         case $word in
           -version) echo "openjdk version \\"${VERSION:-17.0.1}\\"" >&2; exit ;;
-          -XX:DumpLoadedClassList=*) echo 'training chatter'; exit ;;
+          -XX:DumpLoadedClassList=*) echo 'training chatter' | tee "${word#*=}"; exit ;;
           -Xshare:dump) echo dump >>"$HOME/calls"; [ -z "$DUMP_FAILS" ] || exit 1; dump=1 ;;
           -XX:SharedArchiveFile=*) [ -z "$dump" ] || { echo classes >"${word#*=}"; exit; } ;;
         esac
