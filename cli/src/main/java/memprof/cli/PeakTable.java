@@ -75,7 +75,10 @@ final class PeakTable {
                     display.size(by.fixedBytes())
                         + " fixed + "
                         + display.size(by.bytesPerSample())
-                        + " a sample")
+                        + " a sample"
+                        + (by.steepens()
+                            ? ", but " + display.size(by.steepest()) + " at large batches"
+                            : ""))
             .orElse("");
     addSum("Tensors", profile.measurement().tensorBytes(), growth);
   }

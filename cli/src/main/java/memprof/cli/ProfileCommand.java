@@ -1,5 +1,6 @@
 package memprof.cli;
 
+import java.io.File;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -7,6 +8,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import memprof.core.InputException;
+import memprof.core.Spelling;
 import memprof.core.analysis.Profile;
 import memprof.core.analysis.Profiler;
 import memprof.core.analysis.Question;
@@ -94,6 +96,7 @@ final class ProfileCommand implements Callable<Integer> {
       throw new InputException(
           "name a net, as in 'memprof net.prototxt --gpu 11GB' (see 'memprof --help')");
     }
+    refuseMistypedCommand(files.get(0));
     Question question = plans.addTo(limits.question(settings.settings()));
     Document report = report();
     output.refuseInputs(Console.paths(files));
@@ -105,6 +108,13 @@ final class ProfileCommand implements Callable<Integer> {
           report.end(out);
         });
     return Collections.max(exitCodes);
+  }
+
+  private static void refuseMistypedCommand(String word) {
+    String suggestion = Spelling.suggestion(word, Main.SUBCOMMANDS);
+    if (!suggestion.isEmpty() && !Main.SUBCOMMANDS.contains(word) && !new File(word).exists()) {
+      throw new InputException("'" + word + "' is neither a file nor a command" + suggestion);
+    }
   }
 
   private int profile(String file, Question question, Document report, PrintWriter out) {

@@ -63,6 +63,19 @@ class BadFilesTest {
   }
 
   @Test
+  void aMistypedCommandIsNamed() {
+    assertThat(Cli.error("chek")).contains("neither a file nor a command; did you mean 'check'?");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"NaN", "Infinity", "+1", "/* one */ 1"})
+  void invalidJsonIsExplainedWithoutTheParsersSettings(String value) {
+    assertThat(Cli.error(Cli.write(folder, "net.json", "{\"opset\": " + value + "}")))
+        .contains("invalid JSON")
+        .doesNotContain("Feature");
+  }
+
+  @Test
   void aSolverThatNamesItselfIsRefused() {
     assertThat(Cli.error(Cli.write(folder, "solver.prototxt", "net: 'solver.prototxt'")))
         .contains("solver.prototxt:1:1: 'solver.prototxt' is a solver, not a net");

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.stream.Stream;
+import memprof.core.Bytes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -26,6 +27,19 @@ class PyTorchOptionsTest {
         .contains("cross-entropy on 'output' (--loss)", "one GPU, without sharding")
         .contains("max_memory_allocated()", "nvidia-smi", "CUDA context", "Caching allocator")
         .doesNotContain("eval mode");
+  }
+
+  @Test
+  void aPeakInTheOptimizerStepDoesNotHideWhatSamplesCost() {
+    long atScale =
+        Cli.json(train(FOLDED, "--optimizer", "adam", "--batch", 512))
+            .at("/peak/bytes_per_sample")
+            .asLong();
+
+    assertThat(Cli.run(train(FOLDED, "--optimizer", "adam")).out())
+        .contains("KiB a sample, but " + Bytes.format(atScale) + " at large batches");
+    assertThat(Cli.run(train(FOLDED, "--optimizer", "adam", "--batch", 512)).out())
+        .doesNotContain("at large batches");
   }
 
   @Test

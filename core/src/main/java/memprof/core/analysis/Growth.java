@@ -1,4 +1,14 @@
 package memprof.core.analysis;
 
-/** The peak as a fixed part and a part for each sample, from the cost of one more sample. */
-public record Growth(long fixedBytes, long bytesPerSample) {}
+/**
+ * The peak as a fixed part and a part for each sample, from the cost of one more sample.
+ *
+ * @param steepest the most that a sample adds at any step, which a large enough batch makes the
+ *     peak
+ */
+public record Growth(long fixedBytes, long bytesPerSample, long steepest) {
+  /** Whether multiplying out {@code bytesPerSample} would promise far too large a batch. */
+  public boolean steepens() {
+    return steepest - bytesPerSample > bytesPerSample / 10;
+  }
+}

@@ -9,6 +9,7 @@ import memprof.core.InputException;
 import memprof.core.definition.Definition;
 import memprof.core.definition.Setting;
 import memprof.core.definition.Settings;
+import memprof.core.memory.Peak;
 import org.jspecify.annotations.Nullable;
 
 /** Answers one question's "what if" parts, by binding the definition again with other settings. */
@@ -62,7 +63,11 @@ public final class Reruns {
     }
     long perSample = oneMore.tensorBytes() - base.tensorBytes();
     return perSample > 0 && batch() > 0 && perSample <= base.tensorBytes() / batch()
-        ? Optional.of(new Growth(base.tensorBytes() - perSample * batch(), perSample))
+        ? Optional.of(
+            new Growth(
+                base.tensorBytes() - perSample * batch(),
+                perSample,
+                Peak.steepestRise(base.binding().footprint(), oneMore.binding().footprint())))
         : Optional.empty();
   }
 

@@ -50,6 +50,21 @@ public record Peak(long bytes, int step, Map<Kind, Long> byKind) {
     return new Peak(Math.addExact(loose[top], pools), top, byKind);
   }
 
+  /** The most that any one step gains between two runs, outside pools; 0 if their steps differ. */
+  public static long steepestRise(Footprint from, Footprint to) {
+    int steps = from.steps().size();
+    if (steps != to.steps().size()) {
+      return 0;
+    }
+    long[] before = liveBytes(from.buffersIn(from.space()), steps, false);
+    long[] after = liveBytes(to.buffersIn(to.space()), steps, false);
+    long steepest = 0;
+    for (int step = 0; step < steps; step++) {
+      steepest = Math.max(steepest, after[step] - before[step]);
+    }
+    return steepest;
+  }
+
   private static long[] liveBytes(List<Buffer> buffers, int steps, boolean pooled) {
     long[] live = new long[steps + 1];
     for (Buffer buffer : buffers) {

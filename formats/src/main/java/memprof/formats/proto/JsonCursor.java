@@ -59,7 +59,8 @@ public final class JsonCursor {
         String cause =
             e.getOriginalMessage().contains("end-of-input")
                 ? "the file is cut short, or a closing bracket or quote is missing"
-                : e.getOriginalMessage().replaceFirst("(?s) \\((for|not recognized|start) .*", "");
+                : e.getOriginalMessage()
+                    .replaceFirst("(?s)( \\((for|not recognized|start) |: enable `).*", "");
         throw new InputException(json.at(parser.currentLocation()), "invalid JSON: " + cause);
       } catch (InputException e) {
         throw e.at(json.position());
