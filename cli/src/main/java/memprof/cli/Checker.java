@@ -10,7 +10,6 @@ import java.util.function.Supplier;
 import memprof.cli.CheckedLimit.Blame;
 import memprof.cli.CheckedLimit.Kind;
 import memprof.core.InputException;
-import memprof.core.Note;
 import memprof.core.Position;
 import memprof.core.analysis.Fit;
 import memprof.core.analysis.Largest;
@@ -88,7 +87,7 @@ record Checker(Optional<Baseline> baseline, Path baselinePath) {
     if (!settings.has(Setting.PHASE)) {
       missing.add("'phase' (train or test)");
     }
-    if (!settings.has(Setting.BATCH) && isAssumed(Setting.BATCH, base)) {
+    if (base.binding().isBatchAssumed()) {
       missing.add("'batch'");
     }
     if (base.binding().network().phase() == Phase.TRAIN && !settings.has(Setting.OPTIMIZER)) {
@@ -102,14 +101,6 @@ record Checker(Optional<Baseline> baseline, Path baselinePath) {
               + " give this entry its "
               + String.join(" and ", missing));
     }
-  }
-
-  /** Every assumption names the option that changes it. */
-  private static boolean isAssumed(Setting<?> setting, Measurement base) {
-    return base.binding().notes().stream()
-        .anyMatch(
-            note ->
-                note.level() == Note.Level.ASSUMPTION && note.text().contains(setting.option()));
   }
 
   private static List<CheckedLimit> sizeLimits(BudgetEntry entry, Profile profile) {

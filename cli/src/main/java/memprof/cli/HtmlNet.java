@@ -110,6 +110,14 @@ final class HtmlNet {
     return new HtmlPeak(profile, display);
   }
 
+  String logTitle() {
+    return LogBridge.TITLE;
+  }
+
+  List<HtmlTable> log() {
+    return LogBridge.html(profile, display).stream().toList();
+  }
+
   HtmlLayers layers() {
     return HtmlLayers.of(profile, display, top);
   }

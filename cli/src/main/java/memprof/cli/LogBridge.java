@@ -18,7 +18,7 @@ final class LogBridge {
   /** A total, or a change that leads to the next total. */
   private record Line(String key, String label, long bytes, boolean total) {}
 
-  private static final String TITLE = "From the log to the peak";
+  static final String TITLE = "From the log to the peak";
 
   private LogBridge() {}
 
@@ -41,16 +41,27 @@ final class LogBridge {
   }
 
   static void write(Profile profile, Display display, Page page) {
-    List<Line> lines = lines(profile);
-    if (!lines.isEmpty()) {
+    List<String[]> rows = rows(profile, display);
+    if (!rows.isEmpty()) {
       page.heading(TITLE);
-      page.table(
-          "lr",
-          new String[] {"Step", "Size"},
-          lines.stream()
-              .map(line -> cells(line, line.equals(lines.get(0)), profile, display))
-              .toList());
+      page.table("lr", heading(), rows);
     }
+  }
+
+  static Optional<HtmlTable> html(Profile profile, Display display) {
+    List<String[]> rows = rows(profile, display);
+    return rows.isEmpty() ? Optional.empty() : Optional.of(HtmlTable.of("lr", heading(), rows));
+  }
+
+  private static String[] heading() {
+    return new String[] {"Step", "Size"};
+  }
+
+  private static List<String[]> rows(Profile profile, Display display) {
+    List<Line> lines = lines(profile);
+    return lines.stream()
+        .map(line -> cells(line, line.equals(lines.get(0)), profile, display))
+        .toList();
   }
 
   /** The logged figure is exact even where the rest is a lower bound. */

@@ -70,6 +70,13 @@ class CaffeLogTest {
         .contains("+ Activation gradients 58,596");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"markdown", "html"})
+  void everyReportLeadsFromTheLogToThePeak(String format) {
+    assertThat(Cli.run(Cli.write(folder, "train.log", LOG), "--bytes", "--format", format).out())
+        .containsSubsequence("From the log to the peak", "83,572", "Counted twice", "36,480");
+  }
+
   @Test
   void loggedShapesOverrideTheRules() {
     String floored =

@@ -146,6 +146,18 @@ class CheckTest {
   }
 
   @Test
+  void anOnnxFileThatFixesItsBatchNeedsNone() throws IOException {
+    Cli.write(
+        folder,
+        "fixed.json",
+        Files.readString(Cli.sample("convnet.json")).replace("\"batch\"", "4"));
+    team.budget("nets: [{file: fixed.json, budget: 9GB, phase: test}]");
+    Cli run = team.check();
+
+    assertThat(run.exitCode()).as(run.err()).isZero();
+  }
+
+  @Test
   void readsNoDataSet() throws IOException {
     ImageIO.write(
         new BufferedImage(9, 7, BufferedImage.TYPE_INT_RGB),

@@ -3,7 +3,6 @@ package memprof.core.analysis;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import memprof.core.InputException;
@@ -37,26 +36,15 @@ public record BatchCurve(List<Point> points, Optional<String> fixed) {
   public static BatchCurve of(Definition definition, Question question, Profile profile) {
     long own = profile.network().batch();
     Point asked = Point.of(own, profile.measurement());
-    Largest largest =
-        profile.fit().map(Fit::batch).orElseGet(() -> largestAtNoCost(definition, question, asked));
-    if (largest.bound() == Largest.Bound.DEFINITION
-        && (largest.value() == 0 || largest.value() == own)) {
-      return new BatchCurve(List.of(asked), Optional.of(largest.reason()));
+    if (profile.fixedBatch().isPresent()) {
+      return new BatchCurve(List.of(asked), profile.fixedBatch());
     }
     List<Point> points = new ArrayList<>();
-    for (long batch : batches(own, profile.fit().isPresent() ? largest.value() : 0)) {
+    for (long batch : batches(own, profile.fit().map(fit -> fit.batch().value()).orElse(0L))) {
       (batch == own ? Optional.of(asked) : rerun(definition, question, batch))
           .ifPresent(points::add);
     }
     return new BatchCurve(points, Optional.empty());
-  }
-
-  /** With no limit there was no search, and it is the search that finds a batch to be fixed. */
-  private static Largest largestAtNoCost(Definition definition, Question question, Point asked) {
-    Limits held =
-        new Limits(Optional.empty(), OptionalLong.of(asked.tensorBytes()), OptionalLong.empty());
-    return new Reruns(definition, new Question(question.settings(), held, Largest.BATCH))
-        .largestBatch();
   }
 
   private static SortedSet<Long> batches(long own, long largest) {

@@ -13,6 +13,7 @@ import memprof.core.plan.Plans;
  * Everything that a report shows about one net.
  *
  * @param growth absent where the batch is fixed
+ * @param fixedBatch why the net takes no other batch, if it does not
  * @param host what a GPU run also holds on the host, where the runtime tracks it
  * @param fit present when a limit was given
  * @param smallestCards common cards that it fits, when no card was given
@@ -25,6 +26,7 @@ public record Profile(
     Measurement measurement,
     List<Row> rows,
     Optional<Growth> growth,
+    Optional<String> fixedBatch,
     List<LayerCost> costliest,
     Optional<Host> host,
     Optional<Fit> fit,

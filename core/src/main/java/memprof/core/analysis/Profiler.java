@@ -89,6 +89,7 @@ public final class Profiler {
         base,
         Row.of(base.binding().network()),
         reruns.growth(),
+        reruns.fixedBatch(),
         LayerCost.costliest(base, COSTLIEST_LAYERS),
         host(base.binding()),
         fit,

@@ -71,6 +71,11 @@ public final class Reruns {
         : Optional.empty();
   }
 
+  /** Why the net takes no other batch, if it does not. */
+  public Optional<String> fixedBatch() {
+    return fixedBatch;
+  }
+
   /** Requires a limit. */
   public Largest largestBatch() {
     if (fixedBatch.isPresent()) {

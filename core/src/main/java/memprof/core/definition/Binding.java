@@ -35,6 +35,11 @@ public interface Binding {
     return Optional.empty();
   }
 
+  /** Whether neither the file nor an option gives the batch. */
+  default boolean isBatchAssumed() {
+    return false;
+  }
+
   /** The value of each symbolic dimension, which {@code --fit} may then name. */
   default Map<String, Long> dimensions() {
     return Map.of();

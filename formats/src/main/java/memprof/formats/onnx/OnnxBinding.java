@@ -48,6 +48,11 @@ record OnnxBinding(Inference.Result inferred, ModelRuntime.Run run) implements B
   }
 
   @Override
+  public boolean isBatchAssumed() {
+    return inferred.batchAssumed();
+  }
+
+  @Override
   public Map<String, Long> dimensions() {
     return inferred.dimensions();
   }

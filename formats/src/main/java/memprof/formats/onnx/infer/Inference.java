@@ -47,6 +47,7 @@ public final class Inference {
       List<Note> notes,
       Map<String, Long> dimensions,
       Optional<String> fixedBatch,
+      boolean batchAssumed,
       OptionalLong imageSide) {}
 
   public Inference(Model model) {
@@ -102,6 +103,7 @@ public final class Inference {
         notes,
         dimensions,
         axes.doubt(),
+        !axes.isFixed() && asked.isEmpty(),
         inputs.hasFixedImage() && !baked.isEmpty() ? OptionalLong.empty() : inputs.imageSide());
   }
 
