@@ -121,6 +121,7 @@ public final class LoggedLayers {
             && layer.bottoms().size() == 1
             && layer.bottom(0).elements() == top.elements()
             && layer.bottom(0).rank() != top.rank();
-    return view || layer.spec().type().equals("Split") ? Storage.VIEW : Storage.OWN;
+    boolean split = layer.spec().type().equals("Split") && layer.bottoms().size() == 1;
+    return view || split ? Storage.VIEW : Storage.OWN;
   }
 }

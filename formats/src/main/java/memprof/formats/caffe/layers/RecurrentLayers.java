@@ -59,7 +59,8 @@ public final class RecurrentLayers {
   }
 
   public static boolean isUnrolled(LayerSpec layer) {
-    return layer.type().equals("LSTM") || layer.type().equals("RNN");
+    return (layer.type().equals("LSTM") || layer.type().equals("RNN"))
+        && !LayerTypes.isOpaque(layer);
   }
 
   private static void unrolled(LayerContext layer) {
