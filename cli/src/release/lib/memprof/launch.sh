@@ -97,7 +97,11 @@ launch() {
   esac
   prepare_archive "$jar" "$samples"
   [ ! -f "$archive" ] || set -- -Xshare:auto "-XX:SharedArchiveFile=$archive" "$@"
+  # A run is too short for the optimising compiler. The quick one starts early, and inlines little.
+  set -- -XX:TieredStopAtLevel=1 -XX:C1MaxInlineSize=6 -XX:Tier0InvokeNotifyFreqLog=5 \
+    -XX:Tier3InvocationThreshold=100 -XX:Tier3MinInvocationThreshold=50 \
+    -XX:Tier3CompileThreshold=1000 -XX:Tier3BackEdgeThreshold=5000 "$@"
   # By default the JVM logs its warnings to standard output, where they would spoil a report.
   exec "$java" -XX:+DisplayVMOutputToStderr -Xlog:disable '-Xlog:all=warning,cds*=off:stderr' \
-    -XX:-UsePerfData -XX:TieredStopAtLevel=1 ${collector:+"$collector"} "$@"
+    -XX:+IgnoreUnrecognizedVMOptions -XX:-UsePerfData ${collector:+"$collector"} "$@"
 }
