@@ -15,6 +15,8 @@
   </modules>
 
   <properties>
+    <!-- Apart from the linted classes, or a later build would take them as already checked. -->
+    <classes.folder>quick-classes</classes.folder>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
@@ -68,6 +70,7 @@
   </dependencies>
 
   <build>
+    <outputDirectory>${project.build.directory}/${classes.folder}</outputDirectory>
     <pluginManagement>
       <plugins>
         <plugin>
@@ -114,6 +117,9 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <classes.folder>classes</classes.folder>
+      </properties>
       <build>
         <plugins>
           <plugin>
